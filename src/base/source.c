@@ -1,0 +1,137 @@
+#include "base/source.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void source_free(Source *source) {
+  free(source->name);
+  free((void *)source->text.data);
+  VEC_FREE(&source->line_starts);
+  free(source);
+}
+
+static Source *refuse(Bytes *bytes, int error) {
+  VEC_FREE(bytes);
+  errno = error;
+  return NULL;
+}
+
+// Takes over the bytes.
+static Source *adopt(Sources *sources, const char *name, Bytes *bytes) {
+  size_t size = bytes->count;
+  const Source *last = sources->items.count ? VEC_LAST(&sources->items) : NULL;
+  uint64_t start = last ? last->start + last->text.size + 1 : 1;
+  if (size > SOURCE_MAX_SIZE || start + size >= UINT32_MAX)
+    return refuse(bytes, EFBIG);
+  if (!bytes_fill(bytes, 0, SOURCE_PADDING) || !VEC_RESERVE(&sources->items, 1))
+    return refuse(bytes, ENOMEM);
+  Source *source = malloc(sizeof *source);
+  char *own_name = malloc(strlen(name) + 1);
+  if (!source || !own_name) {
+    free(source);
+    free(own_name);
+    return refuse(bytes, ENOMEM);
+  }
+  *source = (Source){.name = memcpy(own_name, name, strlen(name) + 1),
+                     .text = {(const char *)bytes->items, size},
+                     .start = (SourcePosition)start};
+  sources->items.items[sources->items.count++] = source;
+  return source;
+}
+
+Source *sources_read(Sources *sources, const char *name, int descriptor) {
+  Bytes bytes = {0};
+  struct stat status;
+  if (fstat(descriptor, &status) != 0)
+    return NULL;
+  for (size_t expected = (size_t)status.st_size;; expected = 0) {
+    if (bytes.count + expected > SOURCE_MAX_SIZE)
+      return refuse(&bytes, EFBIG);
+    if (!VEC_RESERVE(&bytes, expected + SOURCE_PADDING))
+      return refuse(&bytes, ENOMEM);
+    ssize_t got = read(descriptor, bytes.items + bytes.count, bytes.capacity - bytes.count);
+    if (got < 0)
+      return refuse(&bytes, errno);
+    if (got == 0)
+      return adopt(sources, name, &bytes);
+    bytes.count += (size_t)got;
+  }
+}
+
+Source *sources_add(Sources *sources, const char *name, Str text) {
+  Bytes bytes = {0};
+  if (!VEC_RESERVE(&bytes, text.size + SOURCE_PADDING) ||
+      !bytes_append(&bytes, text.data, text.size))
+    return refuse(&bytes, ENOMEM);
+  return adopt(sources, name, &bytes);
+}
+
+void sources_free(Sources *sources) {
+  for (size_t i = 0; i < sources->items.count; i++)
+    source_free(sources->items.items[i]);
+  VEC_FREE(&sources->items);
+}
+
+static Source *source_at(const Sources *sources, SourcePosition position) {
+  size_t low = 0;
+  for (size_t high = sources->items.count; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (sources->items.items[middle]->start <= position)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low ? sources->items.items[low - 1] : NULL;
+}
+
+Str sources_text(const Sources *sources, SourceSpan span) {
+  const Source *source = source_at(sources, span.start);
+  if (!source)
+    return STR("");
+  size_t offset = min_u64(span.start - source->start, source->text.size);
+  return (Str){source->text.data + offset, min_u64(span.size, source->text.size - offset)};
+}
+
+// Records the start of every line after the first, up to the offset.
+static bool index_lines(Source *source, size_t offset) {
+  size_t at = source->line_starts.count ? VEC_LAST(&source->line_starts) : 0;
+  while (at < offset) {
+    const char *end = memchr(source->text.data + at, '\n', offset - at);
+    if (!end)
+      break;
+    at = (size_t)(end + 1 - source->text.data);
+    if (!VEC_PUSH(&source->line_starts, (uint32_t)at))
+      return false;
+  }
+  return true;
+}
+
+SourceLine sources_locate(const Sources *sources, SourcePosition position) {
+  Source *source = source_at(sources, position);
+  size_t offset = source ? min_u64(position - source->start, source->text.size) : 0;
+  if (!source || !index_lines(source, offset))
+    return (SourceLine){0};
+  size_t before = 0;
+  for (size_t high = source->line_starts.count; before < high;) {
+    size_t middle = (before + high) / 2;
+    if (source->line_starts.items[middle] <= offset)
+      before = middle + 1;
+    else
+      high = middle;
+  }
+  size_t start = before ? source->line_starts.items[before - 1] : 0;
+  if (start == 0 && offset >= 3 && str_starts_with(source->text, STR("\xef\xbb\xbf")))
+    start = 3;
+  const char *first = source->text.data + start;
+  const char *end = memchr(first, '\n', source->text.size - start);
+  Str text = str_between(first, end ? end : source->text.data + source->text.size);
+  text.size -= str_ends_with(text, STR("\r"));
+  SourceLine line = {source, source->name, (uint32_t)before + 1, (uint32_t)(offset - start), text};
+  if (source->body) {
+    SourceLine body = sources_locate(sources, source->body);
+    line.file = body.file;
+    line.line += body.line - 1;
+  }
+  return line;
+}

@@ -1,0 +1,69 @@
+// A program that is ready to load: what the linker makes, and what an executable is read into.
+// It owns everything it points to. A zeroed Image is empty.
+#pragma once
+
+#include "base/arena.h"
+#include "base/source.h"
+
+typedef enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_EXECUTE = 4 } Access;
+
+typedef struct {
+  uint64_t address;
+  uint64_t size;  // Zeros follow the bytes up to this.
+  const uint8_t *bytes;
+  size_t byte_count;
+  unsigned access;  // Access bits.
+} Segment;
+
+// A named stretch of a segment, for telling people what lies at an address.
+typedef struct {
+  Str name;
+  uint64_t address;
+  uint64_t size;
+  unsigned access;
+} ImageSection;
+
+typedef struct {
+  Str name;
+  uint64_t address;
+  uint64_t size;  // 0 when unknown.
+  bool is_code;
+  bool is_global;
+  bool is_function;  // Declared as one.
+} ImageSymbol;
+
+// The statement that the bytes from this address up to the next entry came from.
+typedef struct {
+  uint64_t address;
+  SourceSpan where;
+} ImageLine;
+
+typedef struct {
+  uint64_t address;
+  uint64_t size;
+} AddressRange;
+
+typedef struct {
+  VEC(Segment) segments;
+  VEC(ImageSection) sections;
+  VEC(ImageSymbol) symbols;  // By address.
+  VEC(ImageLine) lines;      // By address.
+  bool has_entry;
+  uint64_t entry;
+  AddressRange init_array, fini_array;
+  Segment thread_data;  // The pattern for thread-local data.
+  uint64_t thread_data_alignment;
+  AddressRange program_headers;  // Of an executable, for its own start-up code.
+  // For a machine whose code is not in memory: its instructions, in that machine's own form.
+  const void *program;
+  Arena arena;
+} Image;
+
+// Each returns NULL when there is none.
+const ImageSymbol *image_find_symbol(const Image *image, Str name);
+// The last code or data symbol at or before the address.
+const ImageSymbol *image_symbol_at(const Image *image, uint64_t address, bool is_code);
+const ImageSection *image_section_at(const Image *image, uint64_t address);
+
+SourceSpan image_source_at(const Image *image, uint64_t address);
+void image_free(Image *image);
