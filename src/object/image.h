@@ -66,4 +66,6 @@ const ImageSymbol *image_symbol_at(const Image *image, uint64_t address, bool is
 const ImageSection *image_section_at(const Image *image, uint64_t address);
 
 SourceSpan image_source_at(const Image *image, uint64_t address);
+// Puts the symbols in order, once they have all been added.
+void image_sort_symbols(Image *image);
 void image_free(Image *image);
