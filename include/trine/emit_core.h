@@ -14,18 +14,18 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 // A point in the code. A zeroed label is not a valid one.
-typedef struct trine_label {
+typedef struct TrineLabel {
   uint32_t id;
-} trine_label;
+} TrineLabel;
 
 // A point before layout: it moves by as much as the items before it grow.
-typedef struct trine_place {
+typedef struct TrinePlace {
   int32_t offset;
   uint32_t items_before;
-} trine_place;
+} TrinePlace;
 
 // A piece of code or data whose size is decided by layout.
-typedef struct trine_item {
+typedef struct TrineItem {
   uint32_t offset;
   uint32_t label;
   uint32_t bits;
@@ -33,20 +33,20 @@ typedef struct trine_item {
   uint8_t reserved;  // The bytes that it takes before layout.
   uint8_t scratch;
   uint8_t flags;
-} trine_item;
+} TrineItem;
 
-typedef struct trine_emitter {
+typedef struct TrineEmitter {
   uint8_t *cursor;
   uint8_t *limit;
   uintptr_t origin;  // The cursor less this is the offset.
-  trine_place *labels;
-  trine_item *items;
+  TrinePlace *labels;
+  TrineItem *items;
   size_t label_count, label_capacity;
   size_t item_count, item_capacity;
   uint8_t word_bytes;  // 8, or 4 for RV32.
   uint8_t scratch;     // A register's number, or TRINE_NO_SCRATCH.
   bool compress;       // Whether RISC-V instructions may take two bytes.
-} trine_emitter;
+} TrineEmitter;
 
 #define TRINE_UNBOUND UINT32_MAX
 #define TRINE_NO_SCRATCH 0xff
@@ -54,19 +54,19 @@ typedef struct trine_emitter {
 #define TRINE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 // Makes room for `size` bytes, an item and a label. False when the emitter has failed.
-bool trine_emit_grow(trine_emitter *emitter, size_t size);
+bool trine_emit_grow(TrineEmitter *emitter, size_t size);
 // Keeps the message, unless the emitter has failed already.
-void trine_emit_fail(trine_emitter *emitter, const char *format, ...)
+void trine_emit_fail(TrineEmitter *emitter, const char *format, ...)
     __attribute__((cold, format(printf, 2, 3)));
 
-static inline trine_place trine_emit_place(const trine_emitter *emitter) {
-  trine_place place = {(int32_t)((uintptr_t)emitter->cursor - emitter->origin),
-                       (uint32_t)emitter->item_count};
+static inline TrinePlace trine_emit_place(const TrineEmitter *emitter) {
+  TrinePlace place = {(int32_t)((uintptr_t)emitter->cursor - emitter->origin),
+                      (uint32_t)emitter->item_count};
   return place;
 }
 
 // Appends the low `size` bytes of the value, at most 8.
-static inline void trine_emit_value(trine_emitter *emitter, uint64_t value, size_t size) {
+static inline void trine_emit_value(TrineEmitter *emitter, uint64_t value, size_t size) {
   if (TRINE_UNLIKELY((uintptr_t)emitter->cursor + size > (uintptr_t)emitter->limit) &&
       !trine_emit_grow(emitter, size))
     return;
@@ -75,23 +75,23 @@ static inline void trine_emit_value(trine_emitter *emitter, uint64_t value, size
   emitter->cursor = at + size;
 }
 
-static inline void trine_emit_u16(trine_emitter *emitter, uint16_t value) {
+static inline void trine_emit_u16(TrineEmitter *emitter, uint16_t value) {
   trine_emit_value(emitter, value, 2);
 }
 
-static inline void trine_emit_u32(trine_emitter *emitter, uint32_t value) {
+static inline void trine_emit_u32(TrineEmitter *emitter, uint32_t value) {
   trine_emit_value(emitter, value, 4);
 }
 
 // Appends an instruction that refers to a label, in a form that takes `size` bytes. `bits` is
 // the instruction with a distance of 0.
-static inline void trine_emit_branch(trine_emitter *emitter, unsigned form, unsigned size,
-                                     uint32_t bits, trine_label label, unsigned flags) {
+static inline void trine_emit_branch(TrineEmitter *emitter, unsigned form, unsigned size,
+                                     uint32_t bits, TrineLabel label, unsigned flags) {
   if (TRINE_UNLIKELY((uintptr_t)emitter->cursor + size > (uintptr_t)emitter->limit ||
                      emitter->item_count == emitter->item_capacity) &&
       !trine_emit_grow(emitter, size))
     return;
-  trine_item *item = &emitter->items[emitter->item_count++];
+  TrineItem *item = &emitter->items[emitter->item_count++];
   item->offset = (uint32_t)((uintptr_t)emitter->cursor - emitter->origin);
   item->label = label.id;
   item->bits = bits;
@@ -103,19 +103,19 @@ static inline void trine_emit_branch(trine_emitter *emitter, unsigned form, unsi
 }
 
 // A label that isn't bound yet.
-static inline trine_label trine_new_label(trine_emitter *emitter) {
-  trine_label label = {0};
+static inline TrineLabel trine_new_label(TrineEmitter *emitter) {
+  TrineLabel label = {0};
   if (TRINE_UNLIKELY(emitter->label_count == emitter->label_capacity) &&
       !trine_emit_grow(emitter, 0))
     return label;
-  trine_place unbound = {0, TRINE_UNBOUND};
+  TrinePlace unbound = {0, TRINE_UNBOUND};
   emitter->labels[emitter->label_count++] = unbound;
   label.id = (uint32_t)emitter->label_count;
   return label;
 }
 
 // Puts a label at the next byte to be emitted. Each label is bound once.
-static inline void trine_bind(trine_emitter *emitter, trine_label label) {
+static inline void trine_bind(TrineEmitter *emitter, TrineLabel label) {
   uint32_t index = label.id - 1;
   if (TRINE_UNLIKELY(index >= emitter->label_count))
     trine_emit_fail(emitter, "label %u is not one of this emitter's", (unsigned)label.id);
@@ -156,7 +156,7 @@ static inline unsigned trine_a64_form_of(uint32_t bits) {
   return (bits & 0x1c000000) == 0x10000000 ? TRINE_A64_FORM_ADDRESS : TRINE_A64_FORM_LITERAL;
 }
 
-static inline void trine_a64_emit_branch(trine_emitter *emitter, uint32_t bits, trine_label label) {
+static inline void trine_a64_emit_branch(TrineEmitter *emitter, uint32_t bits, TrineLabel label) {
   trine_emit_branch(emitter, trine_a64_form_of(bits), 4, bits, label, 0);
 }
 
@@ -171,7 +171,7 @@ static inline unsigned trine_rv_form_of(uint32_t bits, bool compress, unsigned w
                                                   : TRINE_RV_FORM_BRANCH;
 }
 
-static inline void trine_rv_emit_branch(trine_emitter *emitter, uint32_t bits, trine_label label) {
+static inline void trine_rv_emit_branch(TrineEmitter *emitter, uint32_t bits, TrineLabel label) {
   unsigned form = trine_rv_form_of(bits, emitter->compress, emitter->word_bytes);
   bool is_short = form == TRINE_RV_FORM_SHORT_BRANCH || form == TRINE_RV_FORM_SHORT_JUMP;
   trine_emit_branch(emitter, form, is_short ? 2 : 4, bits, label, 0);

@@ -8,9 +8,9 @@
 #include "base/vec.h"
 #include "trine/emit_core.h"
 
-typedef trine_label Label;
-typedef trine_place Place;
-typedef trine_item Item;
+typedef TrineLabel Label;
+typedef TrinePlace Place;
+typedef TrineItem Item;
 
 enum {
   EMIT_MAX_SIZE = INT32_MAX - 0xffff,
@@ -61,7 +61,7 @@ typedef struct {
 } Filler;
 
 typedef struct {
-  trine_emitter head;
+  TrineEmitter head;
   const EmitTarget *target;
   uint8_t *buffer;
   VEC(Filler) fillers;
