@@ -1,26 +1,63 @@
-# Short names for the CMake commands.
+# Short names for the CMake commands. Only `demo` and the test, lint and bench targets install
+# Debian packages, and they say so first.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: all test lint format clean
+# Configures the folder $(1) with the options $(2), and builds the target $(3).
+define build
+	cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
+	cmake --build $(1) --parallel $(JOBS) --target $(3)
+endef
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-all: $(BUILD)/CMakeCache.txt
-	cmake --build $(BUILD) --parallel $(JOBS)
+.PHONY: all demo test test-oracles test-sanitized lint format bench install clean
 
-$(BUILD)/CMakeCache.txt:
-	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+all:
+	$(call build,$(BUILD),,trine)
 
-test: $(BUILD)/CMakeCache.txt
-	cmake -S . -B $(BUILD) -DTRINE_TESTS=ON $(CMAKE_FLAGS)
-	cmake --build $(BUILD) --parallel $(JOBS)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+demo:
+	tools/install-packages build
+	$(call build,$(BUILD),,trine)
+	$(BUILD)/trine examples/ucpu/primes.asm
+	$(BUILD)/trine examples/a64/hello.s
+	$(BUILD)/trine examples/riscv/fibonacci.s
+
+test:
+	tools/install-packages build test
+	$(call build,$(BUILD),-DTRINE_TESTS=ON,all)
+	$(CTEST) --test-dir $(BUILD)
+
+test-oracles:
+	tools/install-packages build test
+	$(call build,$(BUILD),-DTRINE_TESTS=ON,all)
+	$(CTEST) --test-dir $(BUILD) --label-regex oracle
+
+test-sanitized:
+	tools/install-packages build test
+	$(call build,$(BUILD)-sanitized,-DTRINE_TESTS=ON -DTRINE_STATIC_PROGRAM=OFF \
+	  -DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_C_FLAGS='-O1 $(SANITIZE)',all)
+	$(CTEST) --test-dir $(BUILD)-sanitized --label-exclude packaging
 
 lint:
+	tools/install-packages build test bench lint
+	$(call build,$(BUILD),-DTRINE_TESTS=ON -DTRINE_BENCHMARKS=ON,trine_core)
 	tools/lint $(BUILD)
 
 format:
 	git ls-files -z '*.c' '*.h' '*.cc' | xargs -0 clang-format -i
 
+bench:
+	tools/install-packages build test bench
+	$(call build,$(BUILD),-DTRINE_BENCHMARKS=ON,trine benchmarks)
+	python3 bench/run.py --build $(BUILD) $(BENCH_FLAGS)
+
+PREFIX ?= /usr/local
+install:
+	$(call build,$(BUILD),-DCMAKE_INSTALL_PREFIX=$(PREFIX),trine trine_static trine_shared)
+	cmake --install $(BUILD)
+
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-sanitized
