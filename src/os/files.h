@@ -36,8 +36,9 @@ typedef struct {
   uint64_t output_left;  // To standard streams and files together.
   int output_error;      // The errno with which a standard stream broke, or 0.
   OpenFile *open[FILES_MAX_OPEN];
-  char *directory;  // The guest's working directory, once it has changed it.
-  Bytes output;     // Waiting to go to the standard stream `output_file`.
+  OpenFile *standard[3];  // Kept even when the guest closes their descriptors.
+  char *directory;        // The guest's working directory, once it has changed it.
+  Bytes output;           // Waiting to go to the standard stream `output_file`.
   OpenFile *output_file;
   unsigned burst_count;  // Of writes in the tick `burst_tick`.
   uint64_t burst_tick;

@@ -54,3 +54,5 @@ typedef struct {
 // Returns 0, POLICY_REFUSED or a negated errno.
 int policy_locate(const Policy *policy, const char *from, const char *path, PathUse use,
                   Place *place);
+// Whether a Place's path lies in a folder that is open fully.
+bool policy_is_open(const Policy *policy, const char *path);

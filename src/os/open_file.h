@@ -1,0 +1,48 @@
+// What the parts of the file table share: an open file, and transfers that an interrupt can end.
+#pragma once
+
+#include <dirent.h>
+
+#include "os/files.h"
+
+typedef enum {
+  FILE_STANDARD,
+  FILE_HOST,
+  FILE_NULL,  // These three devices are imitated, and never touch the host's.
+  FILE_ZERO,
+  FILE_RANDOM,
+} FileKind;
+
+struct OpenFile {
+  FileKind kind;
+  int stream;  // Of a standard one.
+  int host;    // The host's descriptor, or -1.
+  int flags;
+  unsigned users;
+  bool is_examined;  // Whether the next two are known.
+  bool is_terminal;
+  bool may_block;
+  char *path;  // Of a folder.
+  DIR *entries;
+};
+
+static inline OpenFile *files_get(const Files *files, int descriptor) {
+  return descriptor >= 0 && descriptor < FILES_MAX_OPEN ? files->open[descriptor] : NULL;
+}
+
+// Gives a descriptor to a copy of the file. Takes over its resources, even on failure.
+int files_add(Files *files, OpenFile file);
+void file_examine(OpenFile *file);
+
+// Sets Machine.stop and returns FILES_STOPPED.
+int files_stop(Files *files, StopReason reason);
+int64_t host_read(Files *files, OpenFile *file, void *bytes, size_t size);
+// Writes until all is written, an error occurs, or it is both blocked and interrupted (-EINTR).
+int64_t host_write(Files *files, OpenFile *file, const uint8_t *bytes, size_t size);
+
+int64_t standard_read(Files *files, OpenFile *file, void *bytes, size_t size);
+// False when the machine has been stopped.
+bool standard_write(Files *files, OpenFile *file, const void *bytes, size_t size);
+
+// As policy_locate(), but a refusal is a warning and -EACCES.
+int files_locate(Files *files, int at, Str path, PathUse use, Place *place);

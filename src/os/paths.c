@@ -1,0 +1,169 @@
+// The file calls that take a path. Each asks the policy where the path leads.
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "os/open_file.h"
+
+static int refuse(Files *files, Str path, PathUse use) {
+  // Libraries look for files as a matter of course, so only a refused use is worth a warning.
+  if (use == USE_INSPECT || use == USE_INSPECT_ENTRY) {
+    diag_log(files->diags, DIAG_INFO, "the program may not look at '%.*s'", STR_ARGS(path));
+    return -EACCES;
+  }
+  diag_warning(files->diags, NO_SPAN, "the program may not %s '%.*s'; --dir opens a folder to it",
+               use == USE_READ ? "read" : "change", (int)min_u64(path.size, 200), path.data);
+  return -EACCES;
+}
+
+int files_locate(Files *files, int at, Str path, PathUse use, Place *place) {
+  char name[PATH_MAX];
+  if (path.size >= sizeof name)
+    return -ENAMETOOLONG;
+  if (path.size == 0 || memchr(path.data, 0, path.size))
+    return -ENOENT;
+  memcpy(name, path.data, path.size);
+  name[path.size] = 0;
+  const char *from = files->directory;
+  if (at != AT_FDCWD && name[0] != '/') {
+    const OpenFile *folder = files_get(files, at);
+    if (!folder || !folder->path)
+      return folder ? -ENOTDIR : -EBADF;
+    from = folder->path;
+  }
+  int result =
+      files->policy ? policy_locate(files->policy, from, name, use, place) : POLICY_REFUSED;
+  return result == POLICY_REFUSED ? refuse(files, path, use) : result;
+}
+
+// Closes the place after a call that returned `result` and set errno.
+static int leave(const Place *place, int result) {
+  result = result < 0 ? -errno : result;
+  close(place->folder);
+  return result;
+}
+
+static int open_device(Files *files, Str path, int flags) {
+  static const struct {
+    char path[16];
+    FileKind kind;
+    int stream;
+  } devices[] = {
+      {"/dev/null", FILE_NULL, 0},
+      {"/dev/zero", FILE_ZERO, 0},
+      {"/dev/random", FILE_RANDOM, 0},
+      {"/dev/urandom", FILE_RANDOM, 0},
+      {"/dev/stdin", FILE_STANDARD, GUEST_STDIN},
+      {"/dev/stdout", FILE_STANDARD, GUEST_STDOUT},
+      {"/dev/stderr", FILE_STANDARD, GUEST_STDERR},
+  };
+  for (size_t i = 0; i < COUNT_OF(devices); i++) {
+    if (!str_equal(path, str_from(devices[i].path)))
+      continue;
+    if (devices[i].kind == FILE_STANDARD)
+      return files_duplicate(files, devices[i].stream, 0, true);
+    return files_add(files, (OpenFile){.kind = devices[i].kind, .host = -1, .flags = flags});
+  }
+  return -ENODEV;
+}
+
+int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
+  flags &= O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_DIRECTORY | O_NOFOLLOW;
+  int result = open_device(files, path, flags);
+  if (result != -ENODEV)
+    return result;
+  bool writes = (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));
+  Place place;
+  result = files_locate(files, at, path, writes ? USE_WRITE : USE_READ, &place);
+  if (result < 0)
+    return result;
+  // Without O_NONBLOCK, opening a named pipe would wait where no interrupt can end it.
+  int host_flags = flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+  int host = leave(&place, openat(place.folder, place.name, host_flags, mode & 0777));
+  if (host < 0)
+    return host;
+  OpenFile file = {.kind = FILE_HOST, .host = host, .flags = flags};
+  struct stat status;
+  if (fstat(host, &status) == 0 && S_ISDIR(status.st_mode) && !(file.path = strdup(place.path))) {
+    close(host);
+    return -ENOMEM;
+  }
+  return files_add(files, file);
+}
+
+int files_path_status(Files *files, int at, Str path, PathUse use, struct stat *status) {
+  Place place;
+  int result = files_locate(files, at, path, use, &place);
+  if (result < 0)
+    return result;
+  return leave(&place, fstatat(place.folder, place.name, status, AT_SYMLINK_NOFOLLOW));
+}
+
+int files_remove(Files *files, int at, Str path, bool is_folder) {
+  Place place;
+  int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
+  if (result < 0)
+    return result;
+  return leave(&place, unlinkat(place.folder, place.name, is_folder ? AT_REMOVEDIR : 0));
+}
+
+int files_make_folder(Files *files, int at, Str path, unsigned mode) {
+  struct stat status;
+  if (files_path_status(files, at, path, USE_INSPECT_ENTRY, &status) == 0)
+    return -EEXIST;
+  Place place;
+  int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
+  return result < 0 ? result : leave(&place, mkdirat(place.folder, place.name, mode & 0777));
+}
+
+static bool is_folder(const Place *place) {
+  struct stat status;
+  return fstatat(place->folder, place->name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+         S_ISDIR(status.st_mode);
+}
+
+int files_rename(Files *files, int from_at, Str from, int to_at, Str to) {
+  Place source;
+  Place target;
+  int result = files_locate(files, from_at, from, USE_CHANGE_ENTRY, &source);
+  if (result < 0)
+    return result;
+  result = files_locate(files, to_at, to, USE_CHANGE_ENTRY, &target);
+  if (result == 0) {
+    // Moving a folder into or out of an open one would change which of its names are hidden.
+    bool crosses = is_folder(&source) && policy_is_open(files->policy, source.path) !=
+                                             policy_is_open(files->policy, target.path);
+    result = leave(&target,
+                   crosses ? 0 : renameat(source.folder, source.name, target.folder, target.name));
+    if (crosses)
+      result = refuse(files, from, USE_CHANGE_ENTRY);
+  }
+  close(source.folder);
+  return result;
+}
+
+int files_change_directory(Files *files, Str path) {
+  Place place;
+  int result = files_locate(files, AT_FDCWD, path, USE_READ, &place);
+  if (result < 0)
+    return result;
+  result = leave(&place,
+                 openat(place.folder, place.name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  if (result < 0)
+    return result;
+  close(result);
+  char *directory = strdup(place.path);
+  if (!directory)
+    return -ENOMEM;
+  free(files->directory);
+  files->directory = directory;
+  return 0;
+}
+
+int files_directory(Files *files, char path[PATH_MAX]) {
+  if (!files->policy)
+    return -EACCES;
+  if (files->directory)
+    return snprintf(path, PATH_MAX, "%s", files->directory);
+  return getcwd(path, PATH_MAX) ? (int)strlen(path) : -errno;
+}
