@@ -28,21 +28,27 @@ enum {
 typedef struct {
   int32_t least, most;  // The distances that it reaches, from its first byte.
   uint8_t size;
-  uint8_t wider;        // The next form to try, or 0.
-  bool needs_scratch;   // Unless the target's `has_own_scratch` says otherwise.
-  bool suits_external;  // A branch to another section grows until this is true.
-  uint16_t relocation;  // For such a branch, with the offset that it applies to.
+  uint8_t misalignment;   // The bits that must be 0 in a distance.
+  uint8_t wider;          // The next form to try, or 0.
+  bool needs_scratch;     // Unless the target's `has_own_scratch` says otherwise.
+  bool needs_page;        // It depends on where in a 4 KiB page it lies.
+  bool is_fixed_in_text;  // The text assembler leaves it as written.
+  bool suits_external;    // A branch to another section grows until this is true.
+  uint16_t relocation;    // For such a branch, with the offset that it applies to.
   uint8_t relocation_offset;
 } BranchForm;
 
+// The reach of a signed field of `bits` bits, in an instruction that is `skip` bytes into the form.
+#define BRANCH_REACH(bits, skip) (skip) - (1 << ((bits)-1)), (skip) + (1 << ((bits)-1)) - 1
+
 typedef struct {
   const BranchForm *forms;  // By an item's form.
-  uint8_t code_alignment;   // What every distance is a multiple of.
+  uint8_t code_alignment;   // Of instructions.
   bool pins_branches;       // Whether a distance that is needed at once stops branches growing.
   // Whether the instruction overwrites a register anyway, which a far form can use.
   bool (*has_own_scratch)(uint32_t bits);
-  void (*write_branch)(uint8_t *at, const Item *item, int64_t distance);
-  void (*write_nops)(uint8_t *at, size_t size, bool compress);
+  void (*write_branch)(uint8_t *at, const Item *item, uint64_t address, int64_t distance);
+  void (*write_nops)(uint8_t *at, size_t size);
 } EmitTarget;
 
 typedef enum { FILLER_ALIGN, FILLER_ORG, FILLER_SPACE, FILLER_ULEB, FILLER_SLEB } FillerKind;
@@ -51,7 +57,6 @@ typedef enum { FILLER_ALIGN, FILLER_ORG, FILLER_SPACE, FILLER_ULEB, FILLER_SLEB 
 typedef struct {
   uint8_t kind;       // FillerKind
   uint8_t fill_size;  // The bytes in `fill`, or 0 for no-operations.
-  bool compress;      // Whether those may be short.
   uint32_t item;      // Its index among the items.
   uint32_t most;      // An alignment that would take more bytes takes none.
   uint32_t tag;       // The caller's.
@@ -65,7 +70,9 @@ typedef struct {
   const EmitTarget *target;
   uint8_t *buffer;
   VEC(Filler) fillers;
+  VEC(uint32_t) pin_links;
   uint32_t *growth;  // After layout: for each count of items, how much that many have grown.
+  size_t growth_capacity;
   uint64_t alignment;
   bool is_bss;       // Zeros are counted and not stored.
   bool is_floating;  // It will be appended to another, so its offsets say nothing of alignment.
@@ -75,8 +82,12 @@ typedef struct {
 } Emitter;
 
 void emit_init(Emitter *emitter, const EmitTarget *target, unsigned word_bytes);
+// Empties it and forgets any failure, but keeps its memory and settings.
+void emit_reset(Emitter *emitter);
 void emit_free(Emitter *emitter);
+// These record a failure and return false.
 bool emit_out_of_memory(Emitter *emitter);
+bool emit_too_large(Emitter *emitter);
 
 static inline Place emit_place(const Emitter *emitter) {
   return trine_emit_place(&emitter->head);
@@ -105,6 +116,14 @@ static inline void emit_value(Emitter *emitter, uint64_t value, size_t size) {
   }
 }
 
+enum { LEB_MAX_SIZE = 10 };
+
+// Writes LEB128 in exactly `size` bytes, which is no fewer than leb_size() gives.
+unsigned leb_size(uint64_t value, bool is_signed);
+void leb_write(uint8_t *at, unsigned size, uint64_t value, bool is_signed);
+// Repeats the low `unit` bytes of the value.
+void fill_pattern(uint8_t *at, size_t size, unsigned unit, uint64_t value);
+
 void emit_bytes(Emitter *emitter, const void *bytes, size_t size);
 // `count` copies of the low `size` bytes of the value, at most 8.
 void emit_fill(Emitter *emitter, uint64_t count, unsigned size, uint64_t value);
@@ -115,6 +134,13 @@ void emit_sleb(Emitter *emitter, int64_t value);
 // copies of the low `fill_size` bytes of `fill`, or no-operations when that size is 0.
 void emit_align(Emitter *emitter, uint64_t alignment, uint64_t most, unsigned fill_size,
                 uint64_t fill);
+
+static inline uint32_t alignment_padding(const Filler *filler, uint64_t offset) {
+  uint64_t padding = -offset & (uint64_t)(filler->value - 1);
+  return padding <= filler->most ? (uint32_t)padding : 0;
+}
+
+void emit_write_padding(const Emitter *emitter, uint8_t *at, const Filler *filler);
 // Adds any filler. Its value may be changed between layouts.
 void emit_filler(Emitter *emitter, Filler filler);
 
@@ -122,5 +148,10 @@ void emit_filler(Emitter *emitter, Filler filler);
 // it, the branches between them become bare so that it can't.
 bool emit_fixed_distance(Emitter *emitter, Place from, Place to, bool pin, int64_t *distance);
 
-// Moves all of `tail` to the end. Its places are then off by the place that `emitter` was at.
+static inline Place place_after(Place base, Place place) {
+  return (Place){(int32_t)((uint32_t)base.offset + (uint32_t)place.offset),
+                 base.items_before + place.items_before};
+}
+
+// Moves all of `tail` to the end. Its places then count from the place that `emitter` was at.
 void emit_append(Emitter *emitter, Emitter *tail);

@@ -21,7 +21,6 @@ typedef enum {
   FROM_PLACE,
   FROM_PAGE,  // Both are first rounded down to 4 KiB.
   FROM_GOT_PAGE,
-  FROM_GLOBAL_POINTER,
 } RelocationBase;
 
 typedef struct {
@@ -42,6 +41,7 @@ enum {
   RELOCATION_BRANCH = 8,
   RELOCATION_ROUNDED = 16,  // A signed low part of `shift` bits is added to it.
   RELOCATION_PADDING = 32,  // Marks no-operations, of which the linker keeps enough to align.
+  RELOCATION_PAIRED = 64,   // Another finds its value through it, so only the linker applies it.
 };
 
 typedef struct ObjectTarget {
@@ -57,13 +57,14 @@ typedef struct ObjectTarget {
   // By the logarithm of the size; 0 where there is none.
   uint16_t absolute_types[4], relative_types[4], add_types[4], subtract_types[4];
   uint16_t indirect_type;  // Calls a resolver when the program starts.
+  uint8_t stub_call_bits;  // A branch with a reach of this many bits may go through a stub.
   uint32_t executable_flags;
   uint8_t thread_control_bytes;  // Between the thread pointer and the thread-local data.
   uint16_t module_offset_bias;
   bool aligns_instructions;  // An instruction that follows data is aligned first.
   bool pads_code_sections;   // Their size is rounded up to their alignment.
   bool has_global_pointer;
-  // A jump through the word at `slot`, in `stub_bytes` bytes. Only for indirect functions.
+  // A jump through the word at `slot`, in `stub_bytes` bytes. For indirect functions and far calls.
   void (*write_stub)(uint8_t *at, uint64_t address, uint64_t slot);
   uint8_t stub_bytes;
   struct {
