@@ -14,6 +14,7 @@
 typedef struct {
   uint8_t width;         // The bits from this one up are zero.
   uint8_t signed_width;  // A general value is the sign extension of this many bits.
+  bool is_boxed;         // A vector value is a NAN_BOX.
 } IrBits;
 
 typedef struct IrBuilder IrBuilder;
@@ -21,7 +22,10 @@ typedef struct IrBuilder IrBuilder;
 // Reads bytes that can't change while the code being built is in use. False if they can.
 typedef bool IrReadConstant(void *user, uint64_t address, size_t size, void *bytes);
 
-enum { IR_RECENT_COUNT = 512 };
+enum {
+  IR_RECENT_COUNT = 512,
+  IR_MAX_OFFSET = 1 << 20,  // The imm of a LOAD or STORE is within this of zero.
+};
 
 struct IrBuilder {
   VEC(IrInsn) code;
@@ -40,11 +44,22 @@ void ir_reset(IrBuilder *ir);
 void ir_start_block(IrBuilder *ir);
 void ir_builder_free(IrBuilder *ir);
 
+// Adds what the caller has learnt of a value, for the operations that follow.
+void ir_assume(IrBuilder *ir, IrRef ref, IrBits bits);
+
 // Adds an operation, or returns an earlier value that is equal to it.
 IrRef ir_emit(IrBuilder *ir, IrInsn insn);
 
 static inline const IrInsn *ir_at(const IrBuilder *ir, IrRef ref) {
   return &ir->code.items[ref];
+}
+
+static inline IrBits ir_bits(const IrBuilder *ir, IrRef ref) {
+  return ir->bits.items[ref];
+}
+
+static inline bool ir_is_const(const IrBuilder *ir, IrRef ref) {
+  return ir_at(ir, ref)->op == IR_CONST;
 }
 
 static inline IrRef ir_op(IrBuilder *ir, IrOp op, IrType type, unsigned aux, IrRef a, IrRef b,

@@ -108,6 +108,7 @@ typedef enum {
   X(LOAD, 1, ACCESS)     /* From address a + imm. With IR_SIGNED in aux, extended to 64 bits. */   \
   X(STORE, 2, ACCESS)    /* b, at address a + imm. */                                              \
   X(FAULT_IF, 2, ACCESS) /* FaultKind aux with the detail b, if a isn't 0. */                      \
+  X(POLL, 0, ACCESS)     /* Compiled code looks whether it should stop. */                         \
   X(BRANCH, 1, FLOW)     /* To imm if a isn't 0, else on to the next instruction. */               \
   X(JUMP, 1, FLOW)       /* To a. aux is an IrJumpKind; a call comes back to imm. */               \
   X(HOST, 0, FLOW)       /* Asks for the HostRequest aux with the number imm. */
@@ -236,6 +237,10 @@ static inline IrType ir_lanes_type(unsigned size_log2) {
 
 static inline IrType ir_source_type(const IrInsn *insn) {
   return (IrType)(insn->aux >> IR_SOURCE_TYPE_SHIFT);
+}
+
+static inline bool ir_is_scalar_float(IrType type) {
+  return type >= IR_F16 && type <= IR_F64;
 }
 
 // Whether the result is in the general bank.
