@@ -85,6 +85,8 @@ static bool read_segment(Reader *r, const Header *header) {
   Str bytes = take(r, is_whole_memory ? header->memory_size : take_number(r, 8));
   if (address > header->memory_size || bytes.size > header->memory_size - address)
     return refuse(r, "its segment at 0x%" PRIx64 " lies outside its memory", address);
+  if (!is_whole_memory && bytes.size > 0 && address + bytes.size > header->heap_base)
+    return refuse(r, "its data reaches the heap base, 0x%" PRIx64, header->heap_base);
   while (is_whole_memory && bytes.size > 0 && bytes.data[bytes.size - 1] == 0)
     bytes.size--;
   return is_whole(r) &&

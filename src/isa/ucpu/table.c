@@ -19,7 +19,7 @@ static bool spells(Str word, const char *name, size_t room) {
          str_equal_ignoring_case(word, str_from(name));
 }
 
-UcpuOp ucpu_find_op(Str word) {
+static UcpuOp find_plain_op(Str word) {
   UcpuOp op = 0;
   while (op < UCPU_OP_COUNT &&
          !spells(word, ucpu_rows[op].mnemonic, sizeof ucpu_rows[op].mnemonic) &&
@@ -28,16 +28,26 @@ UcpuOp ucpu_find_op(Str word) {
   return op;
 }
 
-bool ucpu_is_instruction(Str word) {
-  return ucpu_find_op(word) != UCPU_OP_COUNT;
-}
-
 unsigned ucpu_find_condition(Str word) {
   unsigned condition = 0;
   while (condition < UCPU_CONDITION_COUNT &&
          !spells(word, ucpu_conditions[condition], sizeof ucpu_conditions[condition]))
     condition++;
   return condition;
+}
+
+UcpuOp ucpu_find_op(Str word, unsigned *condition) {
+  const char *dot = memchr(word.data, '.', word.size);
+  *condition = UCPU_CONDITION_COUNT;
+  if (!dot)
+    return find_plain_op(word);
+  *condition = ucpu_find_condition(str_between(dot + 1, word.data + word.size));
+  bool is_branch = find_plain_op(str_between(word.data, dot)) == UCPU_B;
+  return is_branch && *condition != UCPU_CONDITION_COUNT ? UCPU_B : UCPU_OP_COUNT;
+}
+
+bool ucpu_is_mnemonic(Str word) {
+  return ucpu_find_op(word, &(unsigned){0}) != UCPU_OP_COUNT;
 }
 
 const char *ucpu_call_name(uint64_t id) {

@@ -266,7 +266,7 @@ extern const UcpuRow ucpu_rows[UCPU_OP_COUNT];
 extern const char ucpu_conditions[UCPU_CONDITION_COUNT][3];
 
 // These ignore case, and give the count of their kind when the word is none of them.
-UcpuOp ucpu_find_op(Str word);
+UcpuOp ucpu_find_op(Str word, unsigned *condition);  // The condition is that of `b.ne`.
 unsigned ucpu_find_condition(Str word);
 // NULL for an id that has no call.
 const char *ucpu_call_name(uint64_t id);
