@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/diag.h"
+#include "base/map.h"
 #include "engine/memory.h"
 #include "isa/isa.h"
 
@@ -20,7 +21,8 @@ typedef enum {
   STOP_OUTPUT_LIMIT,
   STOP_INTERRUPT,  // machine_interrupt() was called.
   STOP_BREAKPOINT,
-  STOP_PAUSE,  // A hook or host call asked for it.
+  STOP_OUT_OF_MEMORY,  // The host's.
+  STOP_PAUSE,          // A hook or host call asked for it.
 } StopReason;
 
 typedef struct {
@@ -91,11 +93,12 @@ struct Machine {
   void *host_user;
   Hooks hooks;
   Stop stop;
-  uint64_t last_jump;  // Where the latest jump to an address that holds no code came from.
+  uint64_t last_jump;  // After a fault for want of code at pc: the instruction that led there.
 
   bool counts_instructions;
   uint64_t budget_given;
   atomic_bool is_interrupted;
+  Map breakpoints;
   Interpreter *interpreter;
   Compiler *compiler;
 };
@@ -121,6 +124,10 @@ void machine_interrupt(Machine *machine);
 
 // A run stops before the instruction at a breakpoint, unless that is the first one it runs.
 bool machine_set_breakpoint(Machine *machine, uint64_t address, bool is_set);
+static inline bool machine_has_breakpoint(const Machine *machine, uint64_t address) {
+  return map_get(&machine->breakpoints, address);
+}
+
 // Makes changed code take effect.
 void machine_forget_code(Machine *machine);
 
@@ -132,3 +139,24 @@ HostResult machine_stop(Machine *machine, StopReason reason);
 HostResult machine_exit(Machine *machine, int status);
 HostResult machine_fault(Machine *machine, FaultKind kind, uint64_t detail, const char *format, ...)
     PRINTF_LIKE(4);
+
+static inline bool machine_is_host_function(const Machine *machine, uint64_t address) {
+  uint64_t offset = address - machine->host_functions.address;
+  return offset < machine->host_functions.size && offset % HOST_FUNCTION_BYTES == 0;
+}
+
+static inline uint64_t machine_host_function_index(const Machine *machine, uint64_t address) {
+  return (address - machine->host_functions.address) / HOST_FUNCTION_BYTES;
+}
+
+// Lifts whatever is at pc: an instruction, a built-in function, or the fault for having neither.
+// Returns the size of an instruction, and otherwise 0.
+unsigned machine_lift(Machine *machine, IrBuilder *ir, uint64_t pc);
+
+// How control came to cpu.pc.
+typedef enum { PROGRESS_JUMPED, PROGRESS_CALLED, PROGRESS_RETURNED, PROGRESS_STOPPED } Progress;
+
+// For a compiler. The first interprets up to a call, a return, a request or a jump backwards. The
+// second carries out the request of the instruction at `from`, which has already been counted.
+Progress machine_interpret_briefly(Machine *machine);
+Progress machine_request(Machine *machine, HostRequest request, uint64_t number, uint64_t from);

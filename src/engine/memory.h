@@ -15,7 +15,9 @@ enum {
 };
 
 // The guards catch an access that lies this close to the window.
-#define MEMORY_GUARD_BYTES ((uint64_t)1 << 36)
+enum { MEMORY_GUARD_BITS = 36 };
+#define MEMORY_GUARD_BYTES ((uint64_t)1 << MEMORY_GUARD_BITS)
+#define MEMORY_MOST_BYTES ((uint64_t)1 << 40)
 
 typedef struct {
   uintptr_t base;  // The host address of guest address 0, which may itself be 0.
@@ -74,3 +76,6 @@ bool memory_string(const Memory *memory, uint64_t address, uint64_t most, Str *t
 // For loaders, debuggers and the API: any mapped page will do, and changed code takes effect.
 bool memory_peek(Memory *memory, uint64_t address, void *bytes, size_t size);
 bool memory_poke(Memory *memory, uint64_t address, const void *bytes, size_t size);
+
+// Records that translated code depends on these mapped bytes, which span at most two pages.
+void memory_note_translated(Memory *memory, uint64_t address, uint64_t size);

@@ -162,6 +162,12 @@ typedef enum {
 
 typedef enum { IR_ENV_FLAGS, IR_ENV_ROUNDING, IR_ENV_MODES } IrEnvField;
 
+static inline uint8_t *ir_env_field(FloatEnv *env, IrEnvField field) {
+  return field == IR_ENV_FLAGS      ? &env->flags
+         : field == IR_ENV_ROUNDING ? &env->rounding
+                                    : &env->modes;
+}
+
 // Calls and returns behave as plain jumps. Saying which is which lets the JIT predict returns and
 // lets tools follow frames.
 typedef enum { IR_PLAIN_JUMP, IR_CALL, IR_RETURN } IrJumpKind;
