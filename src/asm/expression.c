@@ -133,6 +133,9 @@ static bool parse_prefixed(Parser *parser, Expr *value) {
 static bool parse_unary(Parser *parser, Expr *value) {
   Lexer *lex = parser->lex;
   char c = *lex->at;
+  // A demangled name may start with a parenthesis.
+  if (c == '(' && lex->at[1] == 'a' && strncmp(lex->at, "(anonymous namespace)", 21) == 0)
+    return parser->rules->operand(parser->user, lex, value);
   bool has_bit_operators = parser->rules->precedence[OPERATOR_XOR];
   if (c != '(' && c != '-' && c != '+' && !(has_bit_operators && (c == '~' || c == '!')))
     return parser->rules->operand(parser->user, lex, value);

@@ -6,19 +6,27 @@
 #define D CHAR_DIGIT
 #define N CHAR_NAME_START
 #define E CHAR_MAY_END
+#define O CHAR_ENDS_OPERAND
+#define L (E | O)
 #define ALL_NAMES N, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N
 
 // clang-format off
 const uint8_t char_classes[256] = {
-    E, 0, 0, 0, 0, 0, 0, 0, 0, B, E, B, B, B, 0, 0,
+    E, 0, 0, 0, 0, 0, 0, 0, 0, B, L, B, B, B, 0, 0,
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-    B, 0, 0, E, N, E, 0, 0, 0, 0, 0, 0, 0, 0, N, E,  //  !"#$%&'()*+,-./
+    B, 0, 0, E, N, E, 0, 0, O, O, 0, 0, O, 0, N, E,  //  !"#$%&'()*+,-./
     D, D, D, D, D, D, D, D, D, D, 0, E, 0, 0, 0, 0,  // 0123456789:;<=>?
     0, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N,  // @ABCDEFGHIJKLMNO
-    N, N, N, N, N, N, N, N, N, N, N, 0, 0, 0, 0, N,  // PQRSTUVWXYZ[\]^_
+    N, N, N, N, N, N, N, N, N, N, N, 0, 0, O, 0, N,  // PQRSTUVWXYZ[\]^_
     0, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N,  // `abcdefghijklmno
     N, N, N, N, N, N, N, N, N, N, N, 0, 0, 0, 0, 0,  // pqrstuvwxyz{|}~
     ALL_NAMES, ALL_NAMES, ALL_NAMES, ALL_NAMES, ALL_NAMES, ALL_NAMES, ALL_NAMES, ALL_NAMES,
+};
+
+const uint8_t digit_values[256] = {
+    ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+    ['A'] = 11, 12, 13, 14, 15, 16,
+    ['a'] = 11, 12, 13, 14, 15, 16,
 };
 // clang-format on
 

@@ -28,21 +28,22 @@ typedef struct {
 typedef enum {
   CHAR_BLANK = 1,
   CHAR_DIGIT = 2,
-  CHAR_NAME_START = 4,  // Letters, `_`, `.`, `$` and every byte beyond ASCII.
-  CHAR_MAY_END = 8,     // Ends a statement, in some syntax.
+  CHAR_NAME_START = 4,     // Letters, `_`, `.`, `$` and every byte beyond ASCII.
+  CHAR_MAY_END = 8,        // Ends a statement, in some syntax.
+  CHAR_ENDS_OPERAND = 16,  // What most often follows an expression, and can't be part of it.
   CHAR_NAME = CHAR_NAME_START | CHAR_DIGIT,
 } CharClass;
 
 extern const uint8_t char_classes[256];
+extern const uint8_t digit_values[256];  // Each is one more than the value, or 0.
 
 static inline bool char_is(char c, CharClass wanted) {
   return char_classes[(uint8_t)c] & wanted;
 }
 
-// The value of a digit in any base up to 36; more than 36 for any other character.
+// The value of a digit in any base up to 16; more than 16 for any other character.
 static inline unsigned digit_value(char c) {
-  unsigned letter = (unsigned)(c | 0x20) - 'a';
-  return char_is(c, CHAR_DIGIT) ? (unsigned)(c - '0') : letter < 26 ? letter + 10 : 99;
+  return (uint8_t)(digit_values[(uint8_t)c] - 1);
 }
 
 static inline const char *skip_chars(const char *at, CharClass skipped) {

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 static void source_free(Source *source) {
+  VEC_FREE(&source->line_starts);
+  if (source->is_in_arena)
+    return;
   free(source->name);
   free((void *)source->text.data);
-  VEC_FREE(&source->line_starts);
   free(source);
 }
 
@@ -17,11 +19,15 @@ static Source *refuse(Bytes *bytes, int error) {
   return NULL;
 }
 
+static uint64_t next_start(const Sources *sources) {
+  const Source *last = sources->items.count ? VEC_LAST(&sources->items) : NULL;
+  return last ? last->start + last->text.size + 1 : 1;
+}
+
 // Takes over the bytes.
 static Source *adopt(Sources *sources, const char *name, Bytes *bytes) {
   size_t size = bytes->count;
-  const Source *last = sources->items.count ? VEC_LAST(&sources->items) : NULL;
-  uint64_t start = last ? last->start + last->text.size + 1 : 1;
+  uint64_t start = next_start(sources);
   if (size > SOURCE_MAX_SIZE || start + size >= UINT32_MAX)
     return refuse(bytes, EFBIG);
   if (!bytes_fill(bytes, 0, SOURCE_PADDING) || !VEC_RESERVE(&sources->items, 1))
@@ -67,10 +73,29 @@ Source *sources_add(Sources *sources, const char *name, Str text) {
   return adopt(sources, name, &bytes);
 }
 
+Source *sources_add_expansion(Sources *sources, Str name, Str text) {
+  uint64_t start = next_start(sources);
+  bool fits = start + text.size < UINT32_MAX;
+  size_t size = sizeof(Source) + name.size + 1 + text.size + SOURCE_PADDING;
+  Source *source = fits ? arena_alloc(&sources->expansions, size) : NULL;
+  if (!source || !VEC_PUSH(&sources->items, source)) {
+    errno = fits ? ENOMEM : EFBIG;
+    return NULL;
+  }
+  source->name = memcpy(source + 1, name.data, name.size);
+  source->text = (Str){source->name + name.size + 1, text.size};
+  if (text.size > 0)
+    memcpy(source->name + name.size + 1, text.data, text.size);
+  source->start = (SourcePosition)start;
+  source->is_in_arena = true;
+  return source;
+}
+
 void sources_free(Sources *sources) {
   for (size_t i = 0; i < sources->items.count; i++)
     source_free(sources->items.items[i]);
   VEC_FREE(&sources->items);
+  arena_free(&sources->expansions);
 }
 
 static Source *source_at(const Sources *sources, SourcePosition position) {

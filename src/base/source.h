@@ -5,6 +5,7 @@
 // asks. A zeroed Sources is empty.
 #pragma once
 
+#include "base/arena.h"
 #include "base/str.h"
 #include "base/vec.h"
 
@@ -31,17 +32,21 @@ typedef struct {
   SourceSpan origin;     // The include or macro call that brought it in, if any.
   // For an expansion, where the text that it was made from begins. Their lines correspond.
   SourcePosition body;
+  bool is_in_arena;
   VEC(uint32_t) line_starts;
 } Source;
 
 typedef struct {
   VEC(Source *) items;
+  Arena expansions;
 } Sources;
 
 // Each returns NULL and sets errno when it fails; EFBIG means that a size limit was passed.
 // `sources_read` reads a descriptor to its end and leaves it open.
 Source *sources_read(Sources *sources, const char *name, int descriptor);
 Source *sources_add(Sources *sources, const char *name, Str text);
+// The same, but cheaper, for the many short texts that macros make.
+Source *sources_add_expansion(Sources *sources, Str name, Str text);
 void sources_free(Sources *sources);
 
 static inline SourceSpan source_span(const Source *source, Str part) {

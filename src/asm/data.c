@@ -1,0 +1,374 @@
+// Integers, floats, strings, room and included bytes.
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "asm/pass.h"
+
+static inline bool begin_data(Pass *pass, unsigned unit) {
+  if (UNLIKELY(pass->sections.is_unusual) && !sections_prepare(pass, CONTENT_DATA, unit))
+    return false;
+  object_begin_statement(pass->as.object, CONTENT_DATA, pass->as.where);
+  return true;
+}
+
+// Where commas are optional, a list may also end with one.
+static inline bool has_more(Lexer *lex) {
+  return *lex->at != '\n' && lex_comma(lex) &&
+         !((lex->syntax & LEX_OPTIONAL_COMMAS) && lex_at_end(lex));
+}
+
+static bool advance_struct(Pass *pass, uint64_t size) {
+  pass->sections.struct_offset = (int64_t)((uint64_t)pass->sections.struct_offset + size);
+  return true;
+}
+
+// In a `.struct`, each value only takes room.
+static bool count_fields(Pass *pass, unsigned size) {
+  int64_t ignored;
+  do {
+    if (!asm_number(&pass->as, &ignored))
+      return false;
+    advance_struct(pass, size);
+  } while (has_more(&pass->as.lex));
+  return true;
+}
+
+// RARS writes `value : count` for copies.
+static bool take_copy_count(Pass *pass, int64_t *count) {
+  *count = 1;
+  return !is_simulator(pass->as.dialect) || !lex_accept(&pass->as.lex, ':') ||
+         pass_number_in(pass, "a count", 0, EMIT_MAX_SIZE, count);
+}
+
+static void warn_if_cut(Pass *pass, int64_t value, unsigned size, const char *start) {
+  uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+  if (!fits_unsigned(magnitude, size * 8))
+    diag_warning(pass->as.diags, pass_span_since(pass, start),
+                 "%" PRId64 " doesn't fit in %u byte%s, and becomes %" PRIu64, value, size,
+                 size == 1 ? "" : "s", (uint64_t)value & low_mask(size * 8));
+}
+
+static bool emit_octa(Pass *pass) {
+  Lexer *lex = &pass->as.lex;
+  uint64_t halves[2];
+  const char *end = skip_chars(skip_chars(lex->at, CHAR_NAME), CHAR_BLANK);
+  if (char_is(*lex->at, CHAR_DIGIT) && (*end == ',' || char_is(*end, CHAR_MAY_END))) {
+    if (!lex_integer(lex, &halves[0], &halves[1]))
+      return false;
+  } else {
+    int64_t value;
+    if (!asm_number(&pass->as, &value))
+      return false;
+    halves[0] = (uint64_t)value;
+    halves[1] = value < 0 ? UINT64_MAX : 0;
+  }
+  emit_bytes(asm_emitter(&pass->as), halves, sizeof halves);
+  return true;
+}
+
+static __attribute__((noinline)) bool emit_any_integer(Pass *pass, unsigned size) {
+  Assembler *as = &pass->as;
+  const char *start = as->lex.at;
+  Expr value;
+  if (size == 16)
+    return emit_octa(pass);
+  if (*start == '"' && size == 1) {
+    lex_expected(&as->lex, "a number");
+    return diag_hint(as->diags, "a string goes in .ascii or .asciz");
+  }
+  if (!asm_expression(as, &value))
+    return false;
+  if (!expr_is_number(value)) {
+    asm_fixup(as, FIXUP_DATA(size), value, pass_span_since(pass, start));
+    emit_value(asm_emitter(as), 0, size);
+    return true;
+  }
+  warn_if_cut(pass, value.addend, size, start);
+  int64_t count;
+  if (!take_copy_count(pass, &count))
+    return false;
+  emit_fill(asm_emitter(as), (uint64_t)count, size, (uint64_t)value.addend);
+  return true;
+}
+
+bool directive_integers(Pass *pass, int variant) {
+  Lexer *lex = &pass->as.lex;
+  unsigned size = variant ? (unsigned)variant : pass->as.object->target->word_bytes;
+  if (UNLIKELY(lex_at_end(lex)))
+    return true;
+  if (UNLIKELY(pass->sections.is_struct))
+    return count_fields(pass, size);
+  if (!begin_data(pass, size))
+    return false;
+  Emitter *emitter = asm_emitter(&pass->as);
+  do {
+    const char *start = lex->at;
+    int64_t value;
+    if (LIKELY(size <= 8 && lex_plain_number(lex, &value))) {
+      if (UNLIKELY(!fits_unsigned((uint64_t)value, size * 8)))
+        warn_if_cut(pass, value, size, start);
+      emit_value(emitter, (uint64_t)value, size);
+    } else if (!emit_any_integer(pass, size)) {
+      return false;
+    }
+  } while (has_more(lex));
+  return true;
+}
+
+static uint64_t half_bits(double value) {
+  enum { FRACTION_BITS = 10, LEAST_EXPONENT = -14, INFINITE = 0x7c00, NOT_A_NUMBER = 0x7fff };
+  uint64_t sign = signbit(value) ? 0x8000 : 0;
+  if (!isfinite(value))
+    return sign | (isnan(value) ? NOT_A_NUMBER : INFINITE);
+  int exponent = value == 0 || ilogb(value) < LEAST_EXPONENT ? LEAST_EXPONENT : ilogb(value);
+  // The leading bit of the rounded significand, and any carry from it, add to the exponent.
+  uint64_t significand = (uint64_t)nearbyint(ldexp(fabs(value), FRACTION_BITS - exponent));
+  uint64_t bits = ((uint64_t)(exponent - LEAST_EXPONENT) << FRACTION_BITS) + significand;
+  return sign | min_u64(bits, INFINITE);
+}
+
+// GNU as sets every bit of a NaN's fraction.
+static uint64_t float_bits(double value, unsigned size) {
+  if (size == 2)
+    return half_bits(value);
+  float single = (float)value;
+  uint64_t bits = size == 4 ? load_le(&single, 4) : load_le(&value, 8);
+  return isnan(value) ? bits | low_mask(size * 8 - 1) : bits;
+}
+
+bool directive_floats(Pass *pass, int variant) {
+  Lexer *lex = &pass->as.lex;
+  unsigned size = (unsigned)variant;
+  if (lex_at_end(lex))
+    return true;
+  if (pass->sections.is_struct)
+    return count_fields(pass, size);
+  if (!begin_data(pass, size))
+    return false;
+  do {
+    double value;
+    int64_t count;
+    if (!lex_float(lex, size == 4, &value) || !take_copy_count(pass, &count))
+      return false;
+    emit_fill(asm_emitter(&pass->as), (uint64_t)count, size, float_bits(value, size));
+  } while (has_more(lex));
+  return true;
+}
+
+// Strings with no comma between them are one.
+bool directive_strings(Pass *pass, int variant) {
+  Lexer *lex = &pass->as.lex;
+  unsigned unit = variant & ~STRING_WITH_NUL;
+  if (lex_at_end(lex))
+    return true;
+  if (!begin_data(pass, 1))
+    return false;
+  Emitter *emitter = asm_emitter(&pass->as);
+  do {
+    Str bytes;
+    if (!asm_string(&pass->as, &bytes))
+      return false;
+    if (unit == 1)
+      emit_bytes(emitter, bytes.data, bytes.size);
+    for (size_t i = 0; unit > 1 && i < bytes.size; i++)
+      emit_value(emitter, (uint8_t)bytes.data[i], unit);
+    if ((variant & STRING_WITH_NUL) && (*lex->at != '"' || is_simulator(pass->as.dialect)))
+      emit_value(emitter, 0, unit);
+  } while (*lex->at == '"' || has_more(lex));
+  return true;
+}
+
+bool directive_leb128(Pass *pass, int variant) {
+  Lexer *lex = &pass->as.lex;
+  if (!begin_data(pass, 1))
+    return false;
+  do {
+    const char *start = lex->at;
+    Expr value = {0};
+    if (!lex_plain_number(lex, &value.addend) && !asm_expression(&pass->as, &value))
+      return false;
+    if (!expr_is_number(value))
+      formulas_add_filler(pass, variant, value, 0, 0, pass_span_since(pass, start));
+    else if (variant == FILLER_ULEB)
+      emit_uleb(asm_emitter(&pass->as), (uint64_t)value.addend);
+    else
+      emit_sleb(asm_emitter(&pass->as), value.addend);
+  } while (has_more(lex));
+  return true;
+}
+
+static bool emit_copies(Pass *pass, Expr count, unsigned size, int64_t fill, SourceSpan where) {
+  bool is_known = expr_is_number(count);
+  if (is_known && (uint64_t)count.addend > EMIT_MAX_SIZE / max_u64(size, 1))
+    return diag_error(pass->as.diags, where, "a count must be in 0..%" PRIu64 ", not %" PRId64,
+                      EMIT_MAX_SIZE / max_u64(size, 1), count.addend);
+  if (is_known && pass->sections.is_struct)
+    return advance_struct(pass, (uint64_t)count.addend * size);
+  if (size == 0 || !begin_data(pass, 1))
+    return size == 0;
+  if (!is_known)
+    return formulas_add_filler(pass, FILLER_SPACE, count, size, (uint64_t)fill, where);
+  emit_fill(asm_emitter(&pass->as), (uint64_t)count.addend, size, (uint64_t)fill);
+  return true;
+}
+
+bool directive_space(Pass *pass, int variant) {
+  const char *start = pass->as.lex.at;
+  Expr count;
+  int64_t fill = 0;
+  if (!asm_expression(&pass->as, &count))
+    return false;
+  SourceSpan where = pass_span_since(pass, start);
+  return (!lex_comma(&pass->as.lex) || asm_number(&pass->as, &fill)) &&
+         emit_copies(pass, count, (unsigned)variant, fill, where);
+}
+
+// Only the low four bytes of the value count, whatever the size.
+bool directive_fill(Pass *pass, int variant) {
+  (void)variant;
+  Lexer *lex = &pass->as.lex;
+  const char *start = lex->at;
+  Expr count;
+  int64_t size = 1;
+  int64_t fill = 0;
+  if (!asm_expression(&pass->as, &count))
+    return false;
+  SourceSpan where = pass_span_since(pass, start);
+  return (!lex_comma(lex) || pass_number_in(pass, "a size", 0, 8, &size)) &&
+         (!lex_comma(lex) || asm_number(&pass->as, &fill)) &&
+         emit_copies(pass, count, (unsigned)size, (uint32_t)fill, where);
+}
+
+static bool include_bytes(Pass *pass, int descriptor, const char *path) {
+  Lexer *lex = &pass->as.lex;
+  struct stat status;
+  int64_t skip = 0;
+  if (fstat(descriptor, &status) != 0)
+    return diag_error(pass->as.diags, pass->as.where, "can't read '%s': %s", path, strerror(errno));
+  if (lex_comma(lex) && !pass_number_in(pass, "the bytes to skip", 0, status.st_size, &skip))
+    return false;
+  int64_t count = status.st_size - skip;
+  if ((lex_comma(lex) && !pass_number_in(pass, "the bytes to take", 0, count, &count)) ||
+      !begin_data(pass, 1))
+    return false;
+  Emitter *emitter = asm_emitter(&pass->as);
+  // An emitter that has no room keeps the reason, and layout reports it.
+  for (uint8_t *room; count > 0 && (room = emit_room(emitter, (size_t)count));) {
+    ssize_t got = pread(descriptor, room, (size_t)count, skip);
+    if (got <= 0)
+      return diag_error(pass->as.diags, pass->as.where, "can't read '%s': %s", path,
+                        got < 0 ? strerror(errno) : "it has become shorter");
+    emitter->head.cursor += got;
+    skip += got;
+    count -= got;
+  }
+  return true;
+}
+
+bool directive_incbin(Pass *pass, int variant) {
+  (void)variant;
+  Text path = {0};
+  int descriptor = inputs_open(pass, ASM_FILE_BINARY, &path);
+  bool ok = descriptor >= 0 && include_bytes(pass, descriptor, text_string(&path));
+  if (descriptor >= 0)
+    close(descriptor);
+  text_free(&path);
+  return ok;
+}
+
+static bool take_relocation_type(Pass *pass, uint32_t *type) {
+  enum { TYPE_LIMIT = 2048 };
+  const ObjectTarget *target = pass->as.object->target;
+  Str name = lex_peek_name(&pass->as.lex);
+  Str prefix = str_from(target->relocation_prefix);
+  if (str_equal(name, STR("BFD_RELOC_NONE")))
+    name.size = 0;
+  for (*type = 0; name.size > 0 && *type < TYPE_LIMIT; ++*type) {
+    const RelocationKind *kind = target->relocation(*type);
+    if (kind && str_starts_with(name, prefix) &&
+        str_equal(str_between(name.data + prefix.size, name.data + name.size),
+                  str_from(kind->name)))
+      break;
+  }
+  return (*type < TYPE_LIMIT && lex_name(&pass->as.lex).size > 0) ||
+         lex_expected(&pass->as.lex, "the name of a relocation");
+}
+
+bool directive_reloc(Pass *pass, int variant) {
+  (void)variant;
+  Assembler *as = &pass->as;
+  Expr place;
+  Expr value = {0};
+  uint32_t type;
+  if (!asm_expression(as, &place) || !lex_expect(&as->lex, ',') ||
+      !take_relocation_type(pass, &type) || (lex_comma(&as->lex) && !asm_expression(as, &value)))
+    return false;
+  if (expr_is_number(place))
+    place.symbol = as->object->sections.items[as->object->current->parent]->symbol;
+  SymbolId label = object_new_symbol(as->object, STR(""));
+  return label && formulas_define(pass, label, place, as->where) &&
+         (VEC_PUSH(
+              &pass->relocations,
+              (WrittenRelocation){label, type, asm_without_difference(as, value), as->where}) ||
+          pass_out_of_memory(pass));
+}
+
+void data_add_relocations(Pass *pass) {
+  const Object *object = pass->as.object;
+  for (size_t i = 0; i < pass->relocations.count; i++) {
+    const WrittenRelocation *written = &pass->relocations.items[i];
+    const Symbol *label = pass_symbol(pass, written->label);
+    Section *section = symbol_is_in_section(label) ? object->sections.items[label->section] : NULL;
+    const RelocationKind *kind = object->target->relocation(written->type);
+    uint64_t size = kind ? kind->size : 0;
+    Expr value = formulas_reduce(pass, written->value);
+    Fixup fixup = {{.offset = (int32_t)label->value},
+                   written->type,
+                   value.symbol,
+                   .where = written->where.start,
+                   .addend = value.addend};
+    if (!section || !section->bytes || label->value > section->size ||
+        size > section->size - label->value)
+      diag_error(pass->as.diags, written->where,
+                 "this relocation lies outside any section's bytes");
+    else if (!VEC_PUSH(&section->fixups, fixup))
+      pass_out_of_memory(pass);
+  }
+}
+
+bool directive_ident(Pass *pass, int variant) {
+  (void)variant;
+  Object *object = pass->as.object;
+  Str text;
+  if (!asm_string(&pass->as, &text))
+    return false;
+  SectionSpec spec = {STR(".comment"), SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, .entry_size = 1};
+  SectionId current = object->current->id;
+  object_enter(object, object_section(object, &spec), 0);
+  if (emit_place(object_emitter(object)).offset == 0)
+    emit_value(object_emitter(object), 0, 1);
+  emit_bytes(object_emitter(object), text.data, text.size);
+  emit_value(object_emitter(object), 0, 1);
+  object_switch(object, current);
+  return true;
+}
+
+// The fewest no-operations that take at least the given size.
+bool directive_nop(Pass *pass, int variant) {
+  (void)variant;
+  Object *object = pass->as.object;
+  int64_t size = 1;
+  if (!lex_at_end(&pass->as.lex) && !pass_number_in(pass, "a size", 0, EMIT_MAX_SIZE, &size))
+    return false;
+  size_t unit = object->compress ? 2 : 4;
+  object_begin_statement(object, CONTENT_CODE, pass->as.where);
+  uint8_t nop[8] = {0};
+  object->target->emit->write_nops(nop, unit);
+  emit_fill(object_emitter(object), align_up(max_u64((uint64_t)size, 1), unit) / unit,
+            (unsigned)unit, load_le(nop, sizeof nop));
+  return true;
+}

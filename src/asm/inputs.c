@@ -1,0 +1,186 @@
+// The stack of texts being read, and finding the files that a source names.
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "asm/pass.h"
+#include "asm/pasted.h"
+
+// What opening a file and making an expansion cost beyond their text, so that empty ones count.
+enum { FILE_COST = 4096, EXPANSION_COST = 128 };
+
+bool inputs_charge(Pass *pass, uint64_t size) {
+  if (size <= INPUT_MAX_EXPANSION - pass->inputs.expanded) {
+    pass->inputs.expanded += size;
+    return true;
+  }
+  pass->inputs.flow = INPUT_STOP;
+  return diag_error(pass->as.diags, pass->as.where,
+                    "macros, repeats and includes expand to more than %d MiB",
+                    INPUT_MAX_EXPANSION >> 20);
+}
+
+static bool report_too_deep(Pass *pass, InputKind kind) {
+  pass->inputs.flow = INPUT_STOP;
+  diag_error(pass->as.diags, pass->as.where,
+             "macros, repeats and includes are nested more than %d deep", INPUT_MAX_DEPTH);
+  return diag_hint(pass->as.diags, kind == INPUT_FILE ? "does the file include itself?"
+                                                      : "does a macro call itself without end?");
+}
+
+bool inputs_run(Pass *pass, Input input, Lexer lex) {
+  Inputs *inputs = &pass->inputs;
+  input.outer = inputs->current;
+  input.depth = input.outer ? input.outer->depth + 1 : 0;
+  input.conditional_count = pass->conditionals.count;
+  if (!input.end)
+    input.end = lex.source->text.data + lex.source->text.size;
+  if (input.depth > INPUT_MAX_DEPTH)
+    return report_too_deep(pass, input.kind);
+  Lexer outer = pass->as.lex;
+  SourceSpan where = pass->as.where;
+  const char *statement = pass->statement;
+  pass->as.lex = lex;
+  inputs->current = &input;
+  pass_read_statements(pass, input.end);
+  conditionals_close(pass, input.conditional_count);
+  inputs->current = input.outer;
+  pass->as.lex = outer;
+  pass->as.where = where;
+  pass->statement = statement;
+  bool is_complete = inputs->flow == INPUT_GO_ON;
+  if (inputs->flow == INPUT_EXIT_MACRO && input_is_macro_like(&input))
+    inputs->flow = INPUT_GO_ON;
+  return is_complete;
+}
+
+bool inputs_run_source(Pass *pass, Input input, const Source *source) {
+  return inputs_run(pass, input, lex_open(source, pass->as.lex.syntax, pass->as.diags));
+}
+
+bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text,
+                          SourcePosition body) {
+  if (!inputs_charge(pass, text->count + EXPANSION_COST))
+    return false;
+  Source *source =
+      text->failed ? NULL : sources_add_expansion(pass->sources, name, text_view(text));
+  if (!source)
+    return pass_out_of_memory(pass);
+  source->origin = input.kind == INPUT_MACRO ? pass->as.where : pass->as.lex.source->origin;
+  source->body = body;
+  return inputs_run_source(pass, input, source);
+}
+
+static bool take_file_name(Pass *pass, Str *name) {
+  Lexer *lex = &pass->as.lex;
+  if (*lex->at == '"' || pass->as.dialect != DIALECT_VENUS)
+    return asm_string(&pass->as, name);
+  *name = lex_rest(lex);
+  return name->size > 0 || lex_expected(lex, "a file's name");
+}
+
+// The folders to try: that of the file being read, the working directory, and then each -I.
+static Str folder_to_try(const Pass *pass, size_t index) {
+  if (index >= 2)
+    return str_from(pass->as.options->files.folders[index - 2]);
+  const char *file = index == 0 ? sources_locate(pass->sources, pass->as.where.start).file : NULL;
+  const char *slash = file ? strrchr(file, '/') : NULL;
+  return slash ? str_between(file, slash + 1) : STR("");
+}
+
+static int open_in(const AsmFiles *files, Str folder, Str name, AsmFileUse use, Text *path) {
+  path->count = 0;
+  if (!str_starts_with(name, STR("/"))) {
+    text_add(path, folder);
+    if (folder.size > 0 && !str_ends_with(folder, STR("/")))
+      text_add_char(path, '/');
+  }
+  text_add(path, name);
+  const char *string = text_string(path);
+  errno = path->failed ? ENOMEM : EACCES;
+  int descriptor = files->open && !path->failed ? files->open(files->user, string, use) : -1;
+  struct stat status;
+  if (descriptor < 0 || fstat(descriptor, &status) != 0 || S_ISREG(status.st_mode))
+    return descriptor;
+  close(descriptor);
+  errno = EISDIR;
+  return -1;
+}
+
+int inputs_open(Pass *pass, AsmFileUse use, Text *path) {
+  const AsmFiles *files = &pass->as.options->files;
+  const char *start = pass->as.lex.at;
+  Str name;
+  if (!take_file_name(pass, &name) || !inputs_charge(pass, FILE_COST))
+    return -1;
+  int error = ENOENT;
+  for (size_t i = 0; i < files->folder_count + 2; i++) {
+    int descriptor = open_in(files, folder_to_try(pass, i), name, use, path);
+    if (descriptor >= 0)
+      return descriptor;
+    if (error == ENOENT)
+      error = errno;
+  }
+  diag_error(pass->as.diags, pass_span_since(pass, start), "can't read '%.*s': %s", STR_ARGS(name),
+             error == EISDIR ? "it isn't an ordinary file" : strerror(error));
+  if (error == ENOENT || error == EACCES)
+    diag_hint(pass->as.diags, "name its folder with -I");
+  return -1;
+}
+
+const Source *inputs_read(Pass *pass, int descriptor, const char *path) {
+  Source *source = sources_read(pass->sources, path, descriptor);
+  int error = errno;
+  close(descriptor);
+  if (!source) {
+    diag_error(pass->as.diags, pass->as.where, "can't read '%s': %s", path, strerror(error));
+    return NULL;
+  }
+  source->origin = pass->as.where;
+  if (!inputs_charge(pass, source->text.size))
+    return NULL;
+  return asm_clean_source(pass->sources, source, pass->as.diags);
+}
+
+bool directive_include(Pass *pass, int variant) {
+  (void)variant;
+  Text path = {0};
+  int descriptor = inputs_open(pass, ASM_FILE_SOURCE, &path);
+  const Source *source = descriptor < 0 ? NULL : inputs_read(pass, descriptor, text_string(&path));
+  text_free(&path);
+  return source && pass_expect_end(pass) &&
+         inputs_run_source(pass, (Input){.kind = INPUT_FILE}, source);
+}
+
+bool directive_end(Pass *pass, int variant) {
+  (void)variant;
+  lex_rest(&pass->as.lex);
+  pass->inputs.flow = INPUT_END;
+  return true;
+}
+
+// A label in a macro's body may be pieced together, as in `\name\()_end:`.
+static const char *skip_label_text(const char *at) {
+  for (;; at++) {
+    at = skip_chars(at, CHAR_NAME);
+    if (*at != '\\' && *at != '@' && *at != '(' && *at != ')' && *at != '&' && *at != '%')
+      return at;
+  }
+}
+
+Str inputs_skim(Lexer *lex, const char *end) {
+  for (;;) {
+    lex_rest(lex);
+    lex_next_statement(lex);
+    for (const char *colon; *(colon = skip_label_text(lex->at)) == ':';)
+      lex_move(lex, colon + 1);
+    if (lex->at >= end)
+      return (Str){end, 0};
+    if (*lex->at == '#')
+      lex_skip_line(lex);
+    Str word = lex_name(lex);
+    if (word.size > 0)
+      return word;
+  }
+}

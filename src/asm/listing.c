@@ -1,0 +1,308 @@
+// Listings have lost their sections and alignment, and their names hold blanks and punctuation.
+//
+// Code goes to `.text` and all data to `.data`. A name that the listing defines is found by the
+// longest match; one that it only uses ends where its brackets say.
+
+#include "asm/pass.h"
+
+// As much as any load or store needs.
+enum { OBJECT_ALIGNMENT = 16 };
+
+void listing_free(Listing *listing) {
+  names_free(&listing->labels);
+  names_free(&listing->stems);
+  map_free(&listing->sizes);
+  map_free(&listing->twins);
+  VEC_FREE(&listing->label_by_stem);
+  VEC_FREE(&listing->anchors);
+}
+
+// Names -------------------------------------------------------------------------------------------
+
+static bool starts_comment(const Lexer *lex, const char *at) {
+  Lexer there = *lex;
+  there.at = at;
+  // `{lambda()#1}` holds no comment.
+  return lex_at_end(&there) && (*at != '#' || at == lex->at || at[-1] != ')');
+}
+
+Str listing_peek_label(const Lexer *lex) {
+  const char *start = lex->at;
+  const char *at = skip_chars(start, CHAR_NAME);
+  bool is_plain = at[0] == ':' && at[1] != ':';
+  if (is_plain || *start == '.' || *start == '#' || *start == '"')
+    return (Str){start, 0};
+  while (!starts_comment(lex, at) && at - start < LISTING_MAX_NAME_SIZE) {
+    if (*at == ':' && starts_comment(lex, skip_chars(at + 1, CHAR_BLANK)))
+      return str_between(start, at);
+    at++;
+  }
+  return (Str){start, 0};
+}
+
+static bool add_label(Listing *listing, Str name) {
+  size_t known = listing->labels.texts.count;
+  NameId label = names_intern(&listing->labels, name);
+  if (label == NO_NAME || !map_put(&listing->sizes, name.size, 1))
+    return false;
+  const char *parameters = memchr(name.data, '(', name.size);
+  if (label < known || !parameters)
+    return true;
+  NameId stem = names_intern(&listing->stems, str_between(name.data, parameters));
+  if (stem == NO_NAME || stem == listing->label_by_stem.count)
+    return stem != NO_NAME && VEC_PUSH(&listing->label_by_stem, label);
+  listing->label_by_stem.items[stem] = NO_NAME;
+  return true;
+}
+
+static bool ends_name(char c) {
+  return char_is(c, CHAR_ENDS_OPERAND | CHAR_BLANK | CHAR_MAY_END) || c == '+' || c == '-' ||
+         c == '@';
+}
+
+// Past `operator<<` and its like, whose brackets match nothing.
+static const char *skip_operator(const char *at) {
+  if ((at[0] == '(' && at[1] == ')') || (at[0] == '[' && at[1] == ']'))
+    return at + 2;
+  return at + strspn(at, "<>=!+-*/%&|^~,");
+}
+
+// The end of a demangled name, judged by its form alone.
+static const char *skip_demangled(const Lexer *lex) {
+  const char *at = lex->at;
+  const char *end = at;
+  for (size_t depth = 0; !starts_comment(lex, at) && at - lex->at < LISTING_MAX_NAME_SIZE;) {
+    if (char_is(*at, CHAR_NAME)) {
+      Str word = str_between(at, skip_chars(at, CHAR_NAME));
+      at += word.size;
+      end = at = str_equal(word, STR("operator")) ? skip_operator(at) : at;
+      continue;
+    }
+    bool closes = strchr(")]>}", *at) && at[-1] != '-';
+    bool is_hyphen = *at == '-' && char_is(at[-1], CHAR_NAME) && at[1] >= 'a';
+    if (depth == 0 && !is_hyphen && (closes || strchr(",+-@", *at)))
+      break;
+    depth += (strchr("([<{", *at) != NULL) - closes;
+    end = char_is(*at, CHAR_BLANK) ? end : at + 1;
+    at++;
+  }
+  return end;
+}
+
+static bool contains(Str text, Str part) {
+  return memmem(text.data, text.size, part.data, part.size);
+}
+
+static bool looks_demangled(Str name) {
+  return contains(name, STR("::")) || contains(name, STR(" for ")) || contains(name, STR("(")) ||
+         (contains(name, STR("<")) && str_ends_with(name, STR(">"))) ||
+         contains(name, STR("[abi:"));
+}
+
+Str listing_peek_name(const Pass *pass) {
+  const Lexer *lex = &pass->as.lex;
+  Str plain = lex_peek_name(lex);
+  char next = plain.data[plain.size];
+  if (next == '\n' || next == ',' || next == ')' || (plain.size == 0 && next != '(') ||
+      plain.data[0] == '.')
+    return plain;
+  size_t line = strcspn(lex->at, "\n");
+  Str by_form = str_between(lex->at, skip_demangled(lex));
+  if (plain.size == 0 && !str_starts_with(by_form, STR("(anonymous namespace)")))
+    return plain;
+  Str name = looks_demangled(by_form) ? by_form : plain;
+  for (size_t size = min_u64(line, LISTING_MAX_NAME_SIZE); size > name.size; size--)
+    if (ends_name(lex->at[size]) && map_get(&pass->listing.sizes, size) &&
+        names_find(&pass->listing.labels, (Str){lex->at, size}) != NO_NAME)
+      return (Str){lex->at, size};
+  return name;
+}
+
+void listing_start(Pass *pass, const Source *source) {
+  Diags unheard = {.least_kept = DIAG_ERROR + 1};
+  Lexer lex = lex_open(source, pass->as.lex.syntax, &unheard);
+  for (; !lex_at_end_of_source(&lex); lex_skip_line(&lex), lex_next_statement(&lex)) {
+    Str name = listing_peek_label(&lex);
+    if (name.size == 0 && *lex.at == '"')
+      name = (Str){lex.at + 1, strcspn(lex.at + 1, "\"\n")};
+    else if (name.size == 0)
+      name = lex_peek_name(&lex);
+    const char *after = name.data + name.size + (*lex.at == '"');
+    if (name.size > 0 && *after == ':' && !add_label(&pass->listing, name))
+      pass_out_of_memory(pass);
+  }
+}
+
+// The library's own name for what a listing calls something else.
+static Str library_name(Str name) {
+  static const struct {
+    char demangled[48], mangled[16];
+  } names[] = {
+      {"operator new(unsigned long)", "_Znwm"},
+      {"operator new[](unsigned long)", "_Znam"},
+      {"operator delete(void*)", "_ZdlPv"},
+      {"operator delete[](void*)", "_ZdaPv"},
+      {"operator delete(void*, unsigned long)", "_ZdlPvm"},
+      {"operator delete[](void*, unsigned long)", "_ZdaPvm"},
+  };
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (str_equal(name, str_from(names[i].demangled)))
+      return str_from(names[i].mangled);
+  return name;
+}
+
+// The filter drops the line that makes a complete object's constructor an alias of the base's.
+static NameId find_base_object_twin(Pass *pass, Str name) {
+  Str complete = STR("[complete object ");
+  const char *mark = memmem(name.data, name.size, complete.data, complete.size);
+  if (!mark)
+    return NO_NAME;
+  Text twin = {0};
+  text_add(&twin, str_between(name.data, mark));
+  text_add(&twin, STR("[base object "));
+  text_add(&twin, str_between(mark + complete.size, name.data + name.size));
+  NameId label = names_find(&pass->listing.labels, text_view(&twin));
+  if (twin.failed)
+    pass_out_of_memory(pass);
+  text_free(&twin);
+  return label;
+}
+
+static Str full_name(Pass *pass, Str name) {
+  const Listing *listing = &pass->listing;
+  if (names_find(&listing->labels, name) != NO_NAME)
+    return name;
+  NameId stem = names_find(&listing->stems, name);
+  NameId label =
+      stem == NO_NAME ? find_base_object_twin(pass, name) : listing->label_by_stem.items[stem];
+  return label == NO_NAME ? library_name(name) : listing->labels.texts.items[label];
+}
+
+static SymbolId twin_of(Pass *pass, SymbolId symbol) {
+  SymbolId twin = (SymbolId)map_get(&pass->listing.twins, symbol);
+  if (twin)
+    return twin;
+  twin = object_new_symbol(pass->as.object, pass_symbol(pass, symbol)->name);
+  pass_symbol(pass, twin)->is_temporary = false;
+  if (twin && !map_put(&pass->listing.twins, symbol, twin))
+    pass_out_of_memory(pass);
+  return twin;
+}
+
+static bool is_destructor(Str name) {
+  return contains(name, STR("::~"));
+}
+
+// A class's two destructors may demangle alike. Its table of virtual functions names the ordinary
+// one and then the one that also frees, which compilers define in that order.
+SymbolId listing_lookup(Pass *pass, Str name) {
+  Listing *listing = &pass->listing;
+  SymbolId symbol = object_intern(pass->as.object, full_name(pass, name));
+  if (pass->forward.is_in_instruction || pass->as.object->current->content != CONTENT_DATA)
+    return symbol;
+  bool is_repeat = symbol == listing->latest_datum && is_destructor(name) &&
+                   emit_place(asm_emitter(&pass->as)).offset > listing->latest_datum_offset;
+  listing->latest_datum = symbol;
+  listing->latest_datum_offset = emit_place(asm_emitter(&pass->as)).offset;
+  return is_repeat ? twin_of(pass, symbol) : symbol;
+}
+
+SymbolId listing_new_label(Pass *pass, Str name) {
+  SymbolId symbol = object_intern(pass->as.object, name);
+  if (!contains(name, STR("::")))
+    return symbol;
+  if (is_destructor(name) && symbols_is_defined(pass, symbol))
+    symbol = twin_of(pass, symbol);
+  // Constructors come in twins too, which do the same unless there are virtual bases.
+  return symbols_is_defined(pass, symbol) ? object_new_symbol(pass->as.object, name) : symbol;
+}
+
+// Placement ---------------------------------------------------------------------------------------
+
+static bool is_anchor(const Symbol *symbol) {
+  return str_starts_with(symbol->name, STR(".LANCHOR"));
+}
+
+bool listing_takes_assignment(Pass *pass, SymbolId symbol, Expr value) {
+  if (value.symbol == symbol && !value.subtract && value.addend == 0)
+    return true;
+  if (!pass->sections.is_placed_by_content || !is_anchor(pass_symbol(pass, symbol)) ||
+      symbols_is_defined(pass, symbol) || !value.symbol || value.subtract ||
+      pass_symbol(pass, value.symbol)->name.size > 0)
+    return false;
+  // The anchor is `. + N`, where the dot has to move with the block that follows.
+  pass->listing.is_at_new_block |= value.addend == 0;
+  pass_symbol(pass, symbol)->where = pass->as.where;
+  if (sections_note_label(pass, value.symbol) &&
+      !VEC_PUSH(&pass->listing.anchors, (Anchor){symbol, value}))
+    pass_out_of_memory(pass);
+  return true;
+}
+
+// A label that code jumps to may be the last thing in its function.
+static bool is_code_label(const Symbol *symbol) {
+  return str_starts_with(symbol->name, STR(".LBB")) ||
+         (str_starts_with(symbol->name, STR(".L")) && char_is(symbol->name.data[2], CHAR_DIGIT));
+}
+
+// gcc reaches the objects of a block by their offsets from its anchor, and spells out the padding
+// between them. Anywhere else, a label starts an object whose alignment has been lost.
+void listing_place(Pass *pass, Content content, unsigned unit) {
+  Listing *listing = &pass->listing;
+  Object *object = pass->as.object;
+  const Sections *sections = &pass->sections;
+  size_t first = 0;
+  if (content == CONTENT_CODE) {
+    listing->is_in_anchored_block = false;
+    object_switch(object, SECTION_TEXT);
+  } else {
+    while (object->current->id == SECTION_TEXT && first + 1 < sections->waiting.count &&
+           is_code_label(pass_symbol(pass, sections->waiting.items[first])))
+      first++;
+    object_switch(object, SECTION_DATA);
+    bool keeps_offsets = listing->is_in_anchored_block && !listing->is_at_new_block;
+    if (sections->waiting.count > 0)
+      object_align(object, keeps_offsets ? unit : OBJECT_ALIGNMENT, 0, 1, 0);
+    listing->is_in_anchored_block |= listing->is_at_new_block;
+  }
+  listing->is_at_new_block = false;
+  sections_move_labels(pass, first);
+}
+
+static void report_lost(Pass *pass, const Symbol *symbol) {
+  diag_error(pass->as.diags, symbol->where, "the listing never defines '%.*s'",
+             STR_ARGS(symbol->name));
+  diag_hint(pass->as.diags,
+            "a filter has removed it: in Compiler Explorer's Filter menu, turn off "
+            "\"Unused labels\" and \"Directives\"");
+}
+
+static void report_ambiguous(Pass *pass, const Symbol *symbol) {
+  const Names *labels = &pass->listing.labels;
+  diag_error(pass->as.diags, symbol->where, "several functions are called '%.*s'",
+             STR_ARGS(symbol->name));
+  for (size_t i = 0; i < labels->texts.count; i++) {
+    Str label = labels->texts.items[i];
+    if (str_starts_with(label, symbol->name) && label.data[symbol->name.size] == '(') {
+      diag_hint(pass->as.diags, "write one in full, such as '%.*s'", STR_ARGS(label));
+      return;
+    }
+  }
+}
+
+void listing_finish(Pass *pass) {
+  const Listing *listing = &pass->listing;
+  for (size_t i = 0; i < listing->anchors.count; i++) {
+    const Anchor *anchor = &listing->anchors.items[i];
+    object_define(pass->as.object, anchor->symbol, anchor->value.symbol, anchor->value.addend);
+  }
+  for (SymbolId id = 1; id < pass->as.object->symbols.count; id++) {
+    const Symbol *symbol = pass_symbol(pass, id);
+    if (symbols_is_defined(pass, id) || symbol->where.start == 0 || diags_are_full(pass->as.diags))
+      continue;
+    if (str_starts_with(symbol->name, STR(".L")))
+      report_lost(pass, symbol);
+    else if (names_find(&listing->stems, symbol->name) != NO_NAME)
+      report_ambiguous(pass, symbol);
+  }
+}

@@ -1,0 +1,243 @@
+// Naming and defining symbols.
+
+#include "asm/pass.h"
+
+static bool take_quoted_name(Pass *pass, Str *name) {
+  const char *start = pass->as.lex.at;
+  if (!asm_string(&pass->as, name))
+    return false;
+  if (name->size == 0 || memchr(name->data, '\0', name->size))
+    return diag_error(pass->as.diags, pass_span_since(pass, start),
+                      "a name can't be empty or hold a NUL");
+  if (memcmp(start + 1, name->data, name->size) == 0)
+    name->data = start + 1;
+  else
+    name->data = arena_copy(&pass->as.object->arena, *name);
+  return name->data || pass_out_of_memory(pass);
+}
+
+bool symbols_take_name(Pass *pass, Str *name) {
+  Lexer *lex = &pass->as.lex;
+  if (UNLIKELY(*lex->at == '"'))
+    return take_quoted_name(pass, name);
+  *name =
+      UNLIKELY(pass->as.dialect == DIALECT_LISTING) ? listing_peek_name(pass) : lex_peek_name(lex);
+  if (name->size == 0)
+    return lex_expected(lex, "a symbol's name");
+  lex_take(lex, *name);
+  return true;
+}
+
+SymbolId symbols_lookup(Pass *pass, Str name) {
+  if (UNLIKELY(pass->as.dialect == DIALECT_LISTING))
+    return listing_lookup(pass, name);
+  SymbolId private =
+      UNLIKELY(is_simulator(pass->as.dialect)) ? simulator_find_label(pass, name) : 0;
+  return private ? private : object_intern(pass->as.object, name);
+}
+
+bool asm_symbol(Assembler *as, SymbolId *symbol) {
+  Str name;
+  if (!symbols_take_name(pass_of(as), &name))
+    return false;
+  *symbol = symbols_lookup(pass_of(as), name);
+  return *symbol != NO_SYMBOL;
+}
+
+bool symbols_is_defined(const Pass *pass, SymbolId id) {
+  const Symbol *symbol = pass_symbol(pass, id);
+  return symbol->section != SECTION_UNDEFINED || (symbol->user & (SYMBOL_FORMULA | SYMBOL_LAZY));
+}
+
+bool symbols_check_new(Pass *pass, SymbolId id, SourceSpan where) {
+  if (LIKELY(!symbols_is_defined(pass, id)))
+    return id != NO_SYMBOL;
+  const Symbol *symbol = pass_symbol(pass, id);
+  diag_error(pass->as.diags, where, "'%.*s' is already defined", STR_ARGS(symbol->name));
+  if (input_is_macro_like(pass->inputs.current))
+    diag_hint(pass->as.diags, "in text that is repeated, use a numbered label: 1: with 1b or 1f");
+  return diag_related(pass->as.diags, symbol->where, "the first definition is here");
+}
+
+static bool bind(Pass *pass, SymbolId symbol, SourceSpan where) {
+  object_bind(pass->as.object, symbol, where);
+  return LIKELY(!pass->sections.is_unusual) || sections_note_label(pass, symbol);
+}
+
+// A name that was assigned to may become a label, or be assigned to again.
+static SymbolId renew_if_assigned(Pass *pass, SymbolId symbol) {
+  if (LIKELY(!(pass_symbol(pass, symbol)->user & SYMBOL_ASSIGNED)))
+    return symbol;
+  symbol = object_renew_symbol(pass->as.object, symbol);
+  pass_symbol(pass, symbol)->user = 0;
+  return symbol;
+}
+
+bool symbols_define_label(Pass *pass, Str name) {
+  SourceSpan where = lex_span(&pass->as.lex, lex_since(&pass->as.lex, pass->statement));
+  SymbolId symbol = UNLIKELY(pass->as.dialect == DIALECT_LISTING) ? listing_new_label(pass, name)
+                                                                  : symbols_lookup(pass, name);
+  symbol = renew_if_assigned(pass, symbol);
+  return symbols_check_new(pass, symbol, where) && bind(pass, symbol, where);
+}
+
+static bool numbered_key(Pass *pass, Str digits, uint64_t *key) {
+  enum { MAX_DIGITS = 18 };
+  if (digits.size > MAX_DIGITS)
+    return lex_error(&pass->as.lex, digits, "a numbered label has at most %d digits", MAX_DIGITS);
+  *key = 0;
+  for (size_t i = 0; i < digits.size; i++)
+    *key = *key * 10 + digit_value(digits.data[i]);
+  *key *= 2;
+  return true;
+}
+
+bool symbols_define_numbered(Pass *pass, Str digits) {
+  Map *numbered = &pass->symbols.numbered;
+  uint64_t key = 0;
+  if (!numbered_key(pass, digits, &key))
+    return false;
+  SymbolId symbol = (SymbolId)map_get(numbered, key + 1);
+  map_remove(numbered, key + 1);
+  if (!symbol)
+    symbol = object_new_symbol(pass->as.object, digits);
+  if (!symbol || !map_put(numbered, key, symbol))
+    return pass_out_of_memory(pass);
+  return bind(pass, symbol, lex_span(&pass->as.lex, digits));
+}
+
+bool symbols_find_numbered(Pass *pass, Str reference, SymbolId *symbol) {
+  Str digits = {reference.data, reference.size - 1};
+  bool is_ahead = reference.data[digits.size] == 'f';
+  uint64_t key = 0;
+  if (!numbered_key(pass, digits, &key))
+    return false;
+  *symbol = (SymbolId)map_get(&pass->symbols.numbered, key + is_ahead);
+  if (*symbol)
+    return true;
+  if (!is_ahead)
+    return lex_error(&pass->as.lex, reference, "there is no label '%.*s:' above this line",
+                     STR_ARGS(digits));
+  *symbol = object_new_symbol(pass->as.object, digits);
+  return (*symbol && map_put(&pass->symbols.numbered, key + 1, *symbol)) ||
+         pass_out_of_memory(pass);
+}
+
+// Its text is also read now, for errors and for the uses that came before.
+static bool assign_lazily(Pass *pass, SymbolId symbol, Lexer text, Expr value, SourceSpan where) {
+  if (!formulas_define(pass, symbol, value, where))
+    return false;
+  SymbolId lazy = object_renew_symbol(pass->as.object, symbol);
+  if (!lazy || !VEC_PUSH(&pass->symbols.lazy_texts, text))
+    return pass_out_of_memory(pass);
+  pass_symbol(pass, lazy)->user = 0;
+  pass_symbol(pass, lazy)->where = where;
+  symbol_set_meaning(pass_symbol(pass, lazy), SYMBOL_LAZY, pass->symbols.lazy_texts.count - 1);
+  return symbols_do_late(pass, LATE_LAZY, lazy, (Expr){.symbol = symbol});
+}
+
+bool symbols_assign(Pass *pass, Str name, AssignKind kind) {
+  if (str_equal(name, STR(".")))
+    return sections_set_location(pass);
+  Lexer text = pass->as.lex;
+  Expr value;
+  if (!asm_expression(&pass->as, &value))
+    return false;
+  SourceSpan where = pass_span_since(pass, pass->statement);
+  SymbolId old = symbols_lookup(pass, name);
+  if (kind == ASSIGN_SET && expr_is_number(value) &&
+      (pass_symbol(pass, old)->user & SYMBOL_UNSHARED)) {
+    pass_symbol(pass, old)->value = (uint64_t)value.addend;
+    return true;
+  }
+  if (pass->as.dialect == DIALECT_LISTING && listing_takes_assignment(pass, old, value))
+    return true;
+  SymbolId symbol = kind == ASSIGN_SET ? renew_if_assigned(pass, old) : old;
+  if (!symbols_check_new(pass, symbol, where))
+    return false;
+  if (kind == ASSIGN_LAZY)
+    return assign_lazily(pass, symbol, text, value, where);
+  if (kind == ASSIGN_SET)
+    pass_symbol(pass, symbol)->user |=
+        SYMBOL_ASSIGNED | (symbol != old && expr_is_number(value) ? SYMBOL_UNSHARED : 0);
+  return formulas_define(pass, symbol, value, where);
+}
+
+bool directive_assign(Pass *pass, int variant) {
+  Str name;
+  return symbols_take_name(pass, &name) && lex_expect(&pass->as.lex, ',') &&
+         symbols_assign(pass, name, variant);
+}
+
+bool symbols_do_late(Pass *pass, LateKind kind, SymbolId symbol, Expr value) {
+  return VEC_PUSH(&pass->symbols.late, (LateAction){kind, symbol, pass->as.where, value}) ||
+         pass_out_of_memory(pass);
+}
+
+void symbols_note_alias(Pass *pass, SymbolId alias, SymbolId base) {
+  if (!pass_symbol(pass, alias)->is_temporary && !pass_symbol(pass, base)->is_temporary)
+    symbols_do_late(pass, LATE_ALIAS, alias, (Expr){.symbol = base});
+}
+
+static void finish_size(Pass *pass, const LateAction *action) {
+  Expr size = formulas_reduce(pass, action->value);
+  pass_symbol(pass, action->symbol)->size = (uint64_t)size.addend;
+  if (!expr_is_number(size)) {
+    diag_error(pass->as.diags, action->where, "a symbol's size must be a number");
+    formulas_explain(pass, size);
+  }
+}
+
+static void copy_description(Symbol *alias, const Symbol *base) {
+  if (alias->type == STT_NOTYPE)
+    alias->type = base->type;
+  if (alias->size == 0)
+    alias->size = base->size;
+  alias->other |= base->other & ~ELF64_ST_VISIBILITY(0xff);
+}
+
+static void finish_version(Pass *pass, SymbolId versioned, SymbolId base) {
+  Symbol *symbol = pass_symbol(pass, versioned);
+  Symbol *original = pass_symbol(pass, base);
+  if (original->section == SECTION_UNDEFINED) {
+    original->name = symbol->name;
+    return;
+  }
+  object_define(pass->as.object, versioned, base, 0);
+  copy_description(symbol, original);
+  symbol->binding = original->binding;
+  symbol->is_temporary = false;
+}
+
+static void finish_action(Pass *pass, const LateAction *action) {
+  Symbol *base = pass_symbol(pass, action->value.symbol);
+  if (action->kind == LATE_ALIAS)
+    copy_description(pass_symbol(pass, action->symbol), base);
+  else if (action->kind == LATE_VERSION)
+    finish_version(pass, action->symbol, action->value.symbol);
+  else if (action->kind == LATE_LAZY && base->section != SECTION_UNDEFINED)
+    object_define(pass->as.object, action->symbol, action->value.symbol, 0);
+  // An undefined symbol has a span once something has used it by its own name.
+  else if (action->kind == LATE_WEAK_REFERENCE && base->section == SECTION_UNDEFINED &&
+           base->where.start == 0)
+    base->binding = STB_WEAK;
+}
+
+void symbols_finish(Pass *pass) {
+  const Symbols *symbols = &pass->symbols;
+  for (size_t i = 0; i < symbols->late.count; i++)
+    if (symbols->late.items[i].kind == LATE_SIZE)
+      finish_size(pass, &symbols->late.items[i]);
+  for (size_t i = 0; i < symbols->late.count; i++)
+    finish_action(pass, &symbols->late.items[i]);
+}
+
+void symbols_check_numbered(Pass *pass) {
+  const Map *numbered = &pass->symbols.numbered;
+  for (size_t i = 0; i < numbered->capacity; i++) {
+    const Symbol *symbol = pass_symbol(pass, (SymbolId)numbered->slots[i].value);
+    if (numbered->slots[i].value && numbered->slots[i].key % 2)
+      diag_error(pass->as.diags, symbol->where, "there is no label '%.*s:' below this line",
+                 STR_ARGS(symbol->name));
+  }
+}
