@@ -271,12 +271,11 @@ static bool include_bytes(Pass *pass, int descriptor, const char *path) {
 
 bool directive_incbin(Pass *pass, int variant) {
   (void)variant;
-  Text path = {0};
-  int descriptor = inputs_open(pass, ASM_FILE_BINARY, &path);
-  bool ok = descriptor >= 0 && include_bytes(pass, descriptor, text_string(&path));
+  char path[PATH_MAX];
+  int descriptor = inputs_open(pass, ASM_FILE_BINARY, path);
+  bool ok = descriptor >= 0 && include_bytes(pass, descriptor, path);
   if (descriptor >= 0)
     close(descriptor);
-  text_free(&path);
   return ok;
 }
 

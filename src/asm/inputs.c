@@ -80,51 +80,30 @@ static bool take_file_name(Pass *pass, Str *name) {
   return name->size > 0 || lex_expected(lex, "a file's name");
 }
 
-// The folders to try: that of the file being read, the working directory, and then each -I.
-static Str folder_to_try(const Pass *pass, size_t index) {
-  if (index >= 2)
-    return str_from(pass->as.options->files.folders[index - 2]);
-  const char *file = index == 0 ? sources_locate(pass->sources, pass->as.where.start).file : NULL;
-  const char *slash = file ? strrchr(file, '/') : NULL;
-  return slash ? str_between(file, slash + 1) : STR("");
+// GNU as looks in the working directory, so that comes after the usual places.
+static int open_anywhere(const Pass *pass, Str name, AsmFileUse use, char path[PATH_MAX]) {
+  AsmFiles files = pass->as.options->files;
+  const char *from = sources_locate(pass->sources, pass->as.where.start).file;
+  int descriptor = include_open(&files, from, name, use, path);
+  files.folder_count = 0;
+  return descriptor < 0 && errno == ENOENT ? include_open(&files, "", name, use, path) : descriptor;
 }
 
-static int open_in(const AsmFiles *files, Str folder, Str name, AsmFileUse use, Text *path) {
-  path->count = 0;
-  if (!str_starts_with(name, STR("/"))) {
-    text_add(path, folder);
-    if (folder.size > 0 && !str_ends_with(folder, STR("/")))
-      text_add_char(path, '/');
-  }
-  text_add(path, name);
-  const char *string = text_string(path);
-  errno = path->failed ? ENOMEM : EACCES;
-  int descriptor = files->open && !path->failed ? files->open(files->user, string, use) : -1;
-  struct stat status;
-  if (descriptor < 0 || fstat(descriptor, &status) != 0 || S_ISREG(status.st_mode))
-    return descriptor;
-  close(descriptor);
-  errno = EISDIR;
-  return -1;
-}
-
-int inputs_open(Pass *pass, AsmFileUse use, Text *path) {
-  const AsmFiles *files = &pass->as.options->files;
+int inputs_open(Pass *pass, AsmFileUse use, char path[PATH_MAX]) {
   const char *start = pass->as.lex.at;
   Str name;
   if (!take_file_name(pass, &name) || !inputs_charge(pass, FILE_COST))
     return -1;
-  int error = ENOENT;
-  for (size_t i = 0; i < files->folder_count + 2; i++) {
-    int descriptor = open_in(files, folder_to_try(pass, i), name, use, path);
-    if (descriptor >= 0)
-      return descriptor;
-    if (error == ENOENT)
-      error = errno;
-  }
+  int descriptor = open_anywhere(pass, name, use, path);
+  int error = errno;
+  struct stat status;
+  if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+    return descriptor;
   diag_error(pass->as.diags, pass_span_since(pass, start), "can't read '%.*s': %s", STR_ARGS(name),
-             error == EISDIR ? "it isn't an ordinary file" : strerror(error));
-  if (error == ENOENT || error == EACCES)
+             descriptor >= 0 ? "it isn't an ordinary file" : strerror(error));
+  if (descriptor >= 0)
+    close(descriptor);
+  else if (error == ENOENT || error == EACCES)
     diag_hint(pass->as.diags, "name its folder with -I");
   return -1;
 }
@@ -145,10 +124,9 @@ const Source *inputs_read(Pass *pass, int descriptor, const char *path) {
 
 bool directive_include(Pass *pass, int variant) {
   (void)variant;
-  Text path = {0};
-  int descriptor = inputs_open(pass, ASM_FILE_SOURCE, &path);
-  const Source *source = descriptor < 0 ? NULL : inputs_read(pass, descriptor, text_string(&path));
-  text_free(&path);
+  char path[PATH_MAX];
+  int descriptor = inputs_open(pass, ASM_FILE_SOURCE, path);
+  const Source *source = descriptor < 0 ? NULL : inputs_read(pass, descriptor, path);
   return source && pass_expect_end(pass) &&
          inputs_run_source(pass, (Input){.kind = INPUT_FILE}, source);
 }

@@ -1,8 +1,8 @@
 // The stack of texts being read: files, macro expansions and repeated blocks.
 #pragma once
 
-#include "asm/assemble.h"
 #include "asm/directives.h"
+#include "asm/include.h"
 #include "base/text.h"
 
 enum {
@@ -58,7 +58,7 @@ bool inputs_run_source(Pass *pass, Input input, const Source *source);
 bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text, SourcePosition body);
 
 // Takes a file's name and opens it. -1 after an error. `path` is the name it was found by.
-int inputs_open(Pass *pass, AsmFileUse use, Text *path);
+int inputs_open(Pass *pass, AsmFileUse use, char path[PATH_MAX]);
 // Reads and closes such a file. NULL after an error.
 const Source *inputs_read(Pass *pass, int descriptor, const char *path);
 

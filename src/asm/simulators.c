@@ -184,21 +184,20 @@ SymbolId simulator_find_label(const Pass *pass, Str name) {
 bool directive_import(Pass *pass, int variant) {
   (void)variant;
   Simulator *simulator = &pass->simulator;
-  Text path = {0};
+  char path[PATH_MAX];
   struct stat status = {0};
-  int descriptor = inputs_open(pass, ASM_FILE_SOURCE, &path);
+  int descriptor = inputs_open(pass, ASM_FILE_SOURCE, path);
   bool ok = descriptor >= 0;
   uint64_t identity =
       ok && fstat(descriptor, &status) == 0 ? hash_mix(status.st_dev) ^ status.st_ino : 0;
   if (ok && map_get(&simulator->imported, identity)) {
     close(descriptor);
   } else if (ok) {
-    const Source *source = inputs_read(pass, descriptor, text_string(&path));
+    const Source *source = inputs_read(pass, descriptor, path);
     ok = source &&
          ((VEC_PUSH(&simulator->imports, source) && map_put(&simulator->imported, identity, 1)) ||
           pass_out_of_memory(pass));
   }
-  text_free(&path);
   return ok;
 }
 
