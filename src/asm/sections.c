@@ -6,8 +6,8 @@
 #include "asm/pass.h"
 
 static void update_unusual(Sections *sections) {
-  sections->is_unusual =
-      sections->is_struct || sections->is_placed_by_content || sections->aligns_data;
+  sections->is_unusual = sections->is_struct || sections->is_placed_by_content ||
+                         sections->aligns_data || sections->holds_only_zeros;
 }
 
 static bool is_useless_in_a_run(const SectionSpec *spec) {
@@ -21,6 +21,7 @@ static void note_switch(Pass *pass, SectionId previous) {
   sections->waiting.count = 0;
   sections->is_struct = false;
   sections->is_placed_by_content = false;
+  sections->holds_only_zeros = pass->as.object->current->spec.type == SHT_NOBITS;
   sections->aligns_data = pass->as.dialect == DIALECT_RARS;
   if (pass->as.options->is_for_running)
     pass->skipped_directives =
@@ -61,15 +62,36 @@ void sections_move_labels(Pass *pass, size_t first) {
   }
 }
 
+static bool report_not_zero(Pass *pass) {
+  diag_error(pass->as.diags, pass_span_since(pass, pass->statement), "%.*s can hold only zeros",
+             STR_ARGS(pass->as.object->current->spec.name));
+  return diag_hint(pass->as.diags, "put values in .data, and instructions in .text");
+}
+
+bool sections_emit_zeros(Pass *pass, const Directive *directive) {
+  Emitter *emitter = asm_emitter(&pass->as);
+  size_t checked = (uintptr_t)emitter->head.cursor - (uintptr_t)emitter->buffer;
+  if (!directive->handler(pass, directive->variant))
+    return false;
+  bool is_zero = true;
+  for (; checked < (uintptr_t)emitter->head.cursor - (uintptr_t)emitter->buffer; checked++) {
+    is_zero &= emitter->buffer[checked] == 0;
+    emitter->buffer[checked] = 0;
+  }
+  return is_zero || report_not_zero(pass);
+}
+
 bool sections_prepare(Pass *pass, Content content, unsigned unit) {
   Sections *sections = &pass->sections;
   if (sections->is_struct) {
     diag_error(pass->as.diags, pass->as.where, "after .struct there can only be room, not content");
     return diag_hint(pass->as.diags, "go back to a section first, with .text or .data");
   }
+  if (sections->holds_only_zeros && content == CONTENT_CODE)
+    return report_not_zero(pass);
   if (sections->is_placed_by_content) {
     listing_place(pass, content, unit);
-  } else if (content == CONTENT_DATA && unit > 1) {
+  } else if (sections->aligns_data && unit > 1) {
     object_align(pass->as.object, unit, 0, 1, 0);
     sections_move_labels(pass, 0);
   }

@@ -16,6 +16,7 @@ typedef struct {
   bool is_unusual;  // Labels and content need more than the plain treatment.
   bool is_placed_by_content;
   bool aligns_data;
+  bool holds_only_zeros;
   bool is_struct;  // After `.struct`, labels are numbers and nothing is emitted.
   int64_t struct_offset;
   VEC(SymbolId) waiting;  // The labels of content that has yet to come, which may move with it.
@@ -33,6 +34,8 @@ bool sections_take_alignment(Pass *pass, bool is_power, uint64_t *alignment);
 // These two are for when `is_unusual` is set. `unit` is the size of one datum.
 bool sections_note_label(Pass *pass, SymbolId label);
 bool sections_prepare(Pass *pass, Content content, unsigned unit);
+// Runs a data directive where only zeros may go.
+bool sections_emit_zeros(Pass *pass, const Directive *directive);
 // Binds the waiting labels, from this one on, to the current place.
 void sections_move_labels(Pass *pass, size_t first);
 

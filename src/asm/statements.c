@@ -64,6 +64,8 @@ static inline bool read_directive(Pass *pass, Str name) {
     return true;
   }
   pass->simulator.list = directive->flags & DIRECTIVE_LIST ? directive : NULL;
+  if (UNLIKELY(pass->sections.holds_only_zeros) && (directive->flags & DIRECTIVE_DATA))
+    return sections_emit_zeros(pass, directive);
   return directive->handler(pass, directive->variant);
 }
 
