@@ -33,8 +33,8 @@ typedef struct {
   bool needs_scratch;     // Unless the target's `has_own_scratch` says otherwise.
   bool needs_page;        // It depends on where in a 4 KiB page it lies.
   bool is_fixed_in_text;  // The text assembler leaves it as written.
-  bool suits_external;    // A branch to another section grows until this is true.
-  uint16_t relocation;    // For such a branch, with the offset that it applies to.
+  uint8_t external;       // The form to take for a target that is elsewhere, if not this one.
+  uint16_t relocation;    // For such a target, with the offset that it applies to.
   uint8_t relocation_offset;
 } BranchForm;
 
@@ -61,6 +61,7 @@ typedef struct {
   uint32_t most;      // An alignment that would take more bytes takes none.
   uint32_t tag;       // The caller's.
   uint32_t size;      // In the latest layout.
+  Place base;         // What an offset to reach counts from.
   uint64_t fill;
   int64_t value;  // The alignment, the offset to reach, the count of fills or the number.
 } Filler;

@@ -7,13 +7,14 @@
 
 enum { SWEEPS_PER_STAGE = 12 };
 
-static uint64_t filler_size(const Filler *filler, uint64_t offset) {
+static uint64_t filler_size(const Emitter *emitter, const Filler *filler, uint64_t offset) {
   uint64_t value = (uint64_t)filler->value;
   switch ((FillerKind)filler->kind) {
     case FILLER_ALIGN:
       return alignment_padding(filler, offset);
     case FILLER_ORG:
-      return filler->value > (int64_t)offset ? value - offset : 0;
+      value = (uint64_t)emit_org_target(emitter, filler);
+      return (int64_t)value > (int64_t)offset ? value - offset : 0;
     case FILLER_SPACE:
       return filler->value > 0 ? min_u64(value, EMIT_MAX_SIZE) * filler->fill_size : 0;
     case FILLER_ULEB:
@@ -35,7 +36,7 @@ bool emit_measure(Emitter *emitter) {
     growth[i] = (uint32_t)total;
     if (items[i].form == ITEM_FILLER) {
       Filler *filler = &emitter->fillers.items[items[i].bits];
-      uint64_t size = min_u64(filler_size(filler, items[i].offset + total), INT32_MAX);
+      uint64_t size = min_u64(filler_size(emitter, filler, items[i].offset + total), INT32_MAX);
       filler->size = (uint32_t)size;
       total += size;
     } else {
@@ -132,4 +133,14 @@ void emit_write(const Emitter *emitter, uint8_t *out, uint64_t address, BranchFa
       failure(user, i, distance);
     target.write_branch(out + offset, item, address + offset, distance);
   }
+}
+
+void emit_forget_items(Emitter *emitter) {
+  TrineEmitter *head = &emitter->head;
+  uint32_t growth = emitter->growth[head->item_count];
+  if (emitter->is_bss)
+    head->origin -= growth;
+  else if (growth > 0)
+    head->cursor += growth;
+  head->item_count = head->label_count = emitter->fillers.count = 0;
 }

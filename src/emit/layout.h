@@ -26,6 +26,11 @@ static inline int64_t emit_branch_distance(const Emitter *emitter, size_t index)
   return emit_offset(emitter, target) - (int64_t)emit_item_offset(emitter, index);
 }
 
+// The offset that an `.org` is to reach. Its base must not come after it.
+static inline int64_t emit_org_target(const Emitter *emitter, const Filler *filler) {
+  return (int64_t)((uint64_t)emit_offset(emitter, filler->base) + (uint64_t)filler->value);
+}
+
 static inline uint64_t emit_size(const Emitter *emitter) {
   return (uint64_t)emit_offset(emitter, emit_place(emitter));
 }
@@ -37,6 +42,9 @@ typedef void BranchFailure(void *user, size_t item, int64_t distance);
 // own buffer if that has the room, after which only the layout remains meaningful.
 void emit_write(const Emitter *emitter, uint8_t *out, uint64_t address, BranchFailure *failure,
                 void *user);
+
+// After writing in place: makes the result plain bytes, which more can be appended to.
+void emit_forget_items(Emitter *emitter);
 
 static inline bool form_reaches(const BranchForm *form, int64_t distance) {
   return distance >= form->least && distance <= form->most;

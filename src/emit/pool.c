@@ -18,7 +18,21 @@ Literal *pool_intern(Pool *pool, Literal literal) {
   return &VEC_LAST(&pool->literals);
 }
 
-void pool_clear(Pool *pool) {
+void pool_flush(Pool *pool, Emitter *emitter, void (*announce)(void *user, const Literal *literal),
+                void *user) {
+  for (unsigned size = 4; size <= 16; size *= 2) {
+    unsigned alignment = size;
+    for (size_t i = 0; i < pool->literals.count; i++) {
+      const Literal *literal = &pool->literals.items[i];
+      if (literal->size != size)
+        continue;
+      emit_align(emitter, alignment, 0, 1, 0);
+      alignment = 1;
+      announce(user, literal);
+      uint64_t halves[2] = {literal->base ? 0 : literal->low, literal->high};
+      emit_bytes(emitter, halves, size);
+    }
+  }
   pool->literals.count = 0;
   map_free(&pool->by_hash);  // Clearing would cost the largest pool's size every time.
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/vec.h"
+#include "emit/emitter.h"
 
 typedef struct {
   uint64_t low, high;
@@ -20,5 +20,8 @@ typedef struct {
 
 // The entry with this value, base and size, added if there is none. NULL when memory has run out.
 Literal *pool_intern(Pool *pool, Literal literal);
-void pool_clear(Pool *pool);
+// Emits the literals, aligned and by size, and empties the pool. `announce` is called just before
+// each. One that has a base is left as zeros.
+void pool_flush(Pool *pool, Emitter *emitter, void (*announce)(void *user, const Literal *literal),
+                void *user);
 void pool_free(Pool *pool);

@@ -54,6 +54,20 @@ SourceSpan image_source_at(const Image *image, uint64_t address) {
   return count ? lines[count - 1].where : NO_SPAN;
 }
 
+// `$x` and `$d`, which may have a dot or an architecture after them.
+static bool is_mapping_symbol(Str name) {
+  return (str_starts_with(name, STR("$x")) || str_starts_with(name, STR("$d"))) &&
+         (name.size == 2 || name.data[2] == '.' || str_starts_with(name, STR("$xrv")));
+}
+
+bool image_add_symbol(Image *image, ImageSymbol symbol) {
+  if (!symbol.is_global &&
+      (is_mapping_symbol(symbol.name) || str_starts_with(symbol.name, STR(".L"))))
+    return true;
+  symbol.name.data = arena_copy(&image->arena, symbol.name);
+  return symbol.name.data && VEC_PUSH(&image->symbols, symbol);
+}
+
 // Of the symbols at one address the most telling comes last, where image_symbol_at() looks.
 static int compare_symbols(const void *left, const void *right) {
   const ImageSymbol *a = left;
@@ -78,6 +92,7 @@ void image_free(Image *image) {
   VEC_FREE(&image->sections);
   VEC_FREE(&image->symbols);
   VEC_FREE(&image->lines);
+  VEC_FREE(&image->extras);
   arena_free(&image->arena);
   *image = (Image){0};
 }

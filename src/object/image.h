@@ -43,14 +43,23 @@ typedef struct {
   uint64_t size;
 } AddressRange;
 
+// A section that isn't loaded, such as one of debugging data.
+typedef struct {
+  Str name;
+  Str bytes;
+} ImageExtra;
+
 typedef struct {
   VEC(Segment) segments;
   VEC(ImageSection) sections;
   VEC(ImageSymbol) symbols;  // By address.
   VEC(ImageLine) lines;      // By address.
+  VEC(ImageExtra) extras;
+  uint32_t elf_flags;
+  uint64_t global_pointer;  // The value of `__global_pointer$`, on a machine that has one.
   bool has_entry;
   uint64_t entry;
-  AddressRange init_array, fini_array;
+  AddressRange preinit_array, init_array, fini_array;
   Segment thread_data;  // The pattern for thread-local data.
   uint64_t thread_data_alignment;
   AddressRange program_headers;  // Of an executable, for its own start-up code.
@@ -66,6 +75,8 @@ const ImageSymbol *image_symbol_at(const Image *image, uint64_t address, bool is
 const ImageSection *image_section_at(const Image *image, uint64_t address);
 
 SourceSpan image_source_at(const Image *image, uint64_t address);
+// Copies the name. Mapping symbols and `.L` labels are left out. False when memory has run out.
+bool image_add_symbol(Image *image, ImageSymbol symbol);
 // Puts the symbols in order, once they have all been added.
 void image_sort_symbols(Image *image);
 void image_free(Image *image);

@@ -28,6 +28,7 @@ typedef struct {
   uint64_t text_address;
   uint64_t data_address;  // Of `.data`, which starts its segment. 0 puts it after the others.
   bool is_packed;         // For flat images: the segments follow one another with no page gaps.
+  bool keeps_debug_info;  // Links the `.debug_` sections too, into Image.extras.
   // Sets Image.entry, if it is defined, globally or not. Empty means `_start`.
   Str entry;
   const char *undefined_hint;  // For an undefined symbol that is near to no other; may be NULL.

@@ -46,21 +46,27 @@ typedef struct {
 } Symbol;
 
 // Beside the machine's relocation numbers: plain data of 1, 2, 4 or 8 bytes.
-#define FIXUP_DATA(size) (0x10000U + (size))
+#define FIXUP_DATA(size) (0xff00U + (size))
 
 // A field to fill with something made from `symbol - subtract + addend`.
 typedef struct {
   Place place;  // After layout, its offset is final.
-  uint32_t type;
+  uint16_t type;
+  uint16_t where_size;
+  SourcePosition where;
   SymbolId symbol;
   SymbolId subtract;
-  SourcePosition where;
   int64_t addend;
 } Fixup;
+
+static inline SourceSpan fixup_span(const Fixup *fixup) {
+  return (SourceSpan){fixup->where, fixup->where_size};
+}
 
 // Where a branch or a filler came from.
 typedef struct {
   SymbolId symbol;
+  int32_t addend;
   SourceSpan where;
 } ItemOrigin;
 
@@ -88,7 +94,8 @@ typedef struct {
   SectionId id;
   SectionId parent;  // Itself, unless it is a subsection. Layout empties those into their parents.
   int32_t subsection;
-  SectionId next_namesake;
+  Place start;      // Of a subsection, in its parent.
+  Place end;        // Of its own bytes, once layout has begun.
   SymbolId symbol;  // Its STT_SECTION symbol, at offset 0.
   Content content;  // Of the latest statement.
   Emitter emitter;
@@ -111,20 +118,22 @@ typedef struct {
   Arena arena;
   VEC(Section *) sections;
   VEC(Symbol) symbols;
-  Names symbol_names, section_names;
+  Names symbol_names, section_names, section_keys;
   VEC(SymbolId) symbol_by_name;
-  VEC(SectionId) section_by_name;
+  VEC(SectionId) section_by_name, section_by_key;
   Section *current;  // Where statements go: `.text`, to begin with.
   uint32_t elf_flags;
   DebugInfo *debug;
   // The builder sets these three as it likes.
   bool keeps_lines;         // Remember every statement's span, for Image.lines.
-  bool compress;            // Padding in code may use two-byte instructions.
+  bool compress;            // Instructions may take two bytes, so `.text` needs less alignment.
   uint8_t scratch;          // The register that far branches may overwrite, or TRINE_NO_SCRATCH.
   bool wants_instructions;  // A line table is waiting for the next instruction.
-  bool is_laid_out;
+  bool is_being_laid_out, is_laid_out;
 } Object;
 
+// With no sections but the null one, or NULL when memory has run out.
+Object *object_new_empty(const ObjectTarget *target, Diags *diags, Str name);
 // NULL when memory has run out. It has `.text`, `.data` and `.bss`.
 Object *object_new(const ObjectTarget *target, Diags *diags, Str name);
 void object_free(Object *object);
@@ -133,10 +142,14 @@ void object_free(Object *object);
 
 enum { SECTION_TEXT = 1, SECTION_DATA, SECTION_BSS };
 
+// Whether the name is `family`, alone or with a dot and more after it.
+bool section_name_is_of(Str name, const char *family);
 // The type and flags that go with a well-known name such as `.rodata.x`; plain PROGBITS otherwise.
 SectionSpec object_default_spec(Str name);
 // The section with this name, group, link and unique number, which is made if there is none.
 SectionId object_section(Object *object, const SectionSpec *spec);
+// Adds a section that no lookup finds, whatever others there are.
+SectionId object_add_section(Object *object, const SectionSpec *spec);
 // 0 when there is none. Of several with the name, the first.
 SectionId object_find_section(const Object *object, Str name);
 // Makes a subsection of the section, or of its parent, current. `current->id` names it from then
@@ -162,6 +175,14 @@ static inline Symbol *object_symbol(const Object *object, SymbolId symbol) {
 static inline bool symbol_is_in_section(const Symbol *symbol) {
   return symbol->section != SECTION_UNDEFINED && symbol->section < SECTION_COMMON;
 }
+
+// Whether references to it can be settled without the linker.
+static inline bool symbol_is_bound_here(const Symbol *symbol) {
+  return symbol->binding == STB_LOCAL && symbol->type != STT_GNU_IFUNC;
+}
+
+// A name for messages: its own, or its section's.
+Str object_symbol_label(const Object *object, SymbolId symbol);
 
 // The symbol of this name, which is made, undefined, if there is none.
 SymbolId object_intern(Object *object, Str name);
@@ -243,3 +264,5 @@ typedef struct {
 // Both return false when there are errors.
 bool object_layout(Object *object, Evaluator evaluator);
 bool object_finish(Object *object);
+// Reports the first failure that a section's emitter has kept.
+bool object_check_emitters(Object *object);

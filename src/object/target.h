@@ -44,6 +44,10 @@ enum {
   RELOCATION_PAIRED = 64,   // Another finds its value through it, so only the linker applies it.
 };
 
+static inline bool relocation_is_thread_local(const RelocationKind *kind) {
+  return kind->source >= OF_THREAD_OFFSET && kind->source <= OF_MODULE_OFFSET;
+}
+
 typedef struct ObjectTarget {
   const EmitTarget *emit;
   char title[16];
@@ -56,14 +60,14 @@ typedef struct ObjectTarget {
   void (*patch)(uint8_t *at, const RelocationKind *kind, uint64_t value);
   // By the logarithm of the size; 0 where there is none.
   uint16_t absolute_types[4], relative_types[4], add_types[4], subtract_types[4];
-  uint16_t indirect_type;  // Calls a resolver when the program starts.
-  uint8_t stub_call_bits;  // A branch with a reach of this many bits may go through a stub.
-  uint32_t executable_flags;
+  uint16_t indirect_type;        // Calls a resolver when the program starts.
+  uint8_t stub_call_bits;        // A branch with a reach of this many bits may go through a stub.
   uint8_t thread_control_bytes;  // Between the thread pointer and the thread-local data.
   uint16_t module_offset_bias;
   bool aligns_instructions;  // An instruction that follows data is aligned first.
   bool pads_code_sections;   // Their size is rounded up to their alignment.
   bool has_global_pointer;
+  bool has_paired_relocations;
   // A jump through the word at `slot`, in `stub_bytes` bytes. For indirect functions and far calls.
   void (*write_stub)(uint8_t *at, uint64_t address, uint64_t slot);
   uint8_t stub_bytes;
@@ -72,6 +76,8 @@ typedef struct ObjectTarget {
     int8_t data_factor;
     uint8_t return_column;
     uint8_t stack_pointer;
+    uint8_t cie_version;
+    bool states_first_offset;  // A procedure's first rule says that the offset is 0.
   } dwarf;
 } ObjectTarget;
 

@@ -20,11 +20,11 @@ enum { LINK_REGISTER = 30, ZERO_REGISTER = 31, VECTOR_BIT = 1 << 26 };
 #define FAR INT32_MIN, INT32_MAX
 
 static const BranchForm forms[] = {
-    [TRINE_A64_FORM_TEST] = {BRANCH_REACH(16, 0), 4, 3, FORM_OVER_JUMP, .suits_external = true,
+    [TRINE_A64_FORM_TEST] = {BRANCH_REACH(16, 0), 4, 3, FORM_OVER_JUMP,
                              .relocation = R_AARCH64_TSTBR14},
     [TRINE_A64_FORM_CONDITIONAL] = {BRANCH_REACH(21, 0), 4, 3, FORM_OVER_JUMP,
-                                    .suits_external = true, .relocation = R_AARCH64_CONDBR19},
-    [TRINE_A64_FORM_JUMP] = {BRANCH_REACH(28, 0), 4, 3, FORM_FAR_JUMP, .suits_external = true,
+                                    .relocation = R_AARCH64_CONDBR19},
+    [TRINE_A64_FORM_JUMP] = {BRANCH_REACH(28, 0), 4, 3, FORM_FAR_JUMP,
                              .relocation = R_AARCH64_JUMP26},
     [TRINE_A64_FORM_CALL] = {BRANCH_REACH(28, 0), 4, 3, FORM_FAR_CALL, .is_fixed_in_text = true,
                              .relocation = R_AARCH64_CALL26},

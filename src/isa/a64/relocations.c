@@ -192,5 +192,10 @@ const ObjectTarget a64_object_target = {
     .aligns_instructions = true,
     .write_stub = write_stub,
     .stub_bytes = 16,
-    .dwarf = {.code_factor = 4, .data_factor = -8, .return_column = 30, .stack_pointer = 31},
+    .dwarf = {.code_factor = 4,
+              .data_factor = -8,
+              .return_column = 30,
+              .stack_pointer = 31,
+              .cie_version = 1,
+              .states_first_offset = true},
 };

@@ -135,19 +135,22 @@ static void write_stub_32(uint8_t *at, uint64_t address, uint64_t slot) {
   write_stub(at, RV_WORD_LW, slot - address);
 }
 
-#define RV_OBJECT_TARGET(bits)                                                                 \
-  {                                                                                            \
-    .emit = &rv_emit_target, .title = "RV" #bits, .relocation_prefix = "R_RISCV_",             \
-    .machine = EM_RISCV, .word_bytes = (bits) / 8, .relocation = relocation, .patch = patch,   \
-    .absolute_types = {0, 0, R_RISCV_32, R_RISCV_64},                                          \
-    .relative_types = {0, 0, R_RISCV_32_PCREL, 0},                                             \
-    .add_types = {R_RISCV_ADD8, R_RISCV_ADD16, R_RISCV_ADD32, R_RISCV_ADD64},                  \
-    .subtract_types = {R_RISCV_SUB8, R_RISCV_SUB16, R_RISCV_SUB32, R_RISCV_SUB64},             \
-    .indirect_type = R_RISCV_IRELATIVE,                                                        \
-    .executable_flags = EF_RISCV_RVC | EF_RISCV_FLOAT_ABI_DOUBLE, .module_offset_bias = 0x800, \
-    .pads_code_sections = true, .has_global_pointer = true, .write_stub = write_stub_##bits,   \
-    .stub_bytes = 12,                                                                          \
-    .dwarf = {.code_factor = 1, .data_factor = -4, .return_column = 1, .stack_pointer = 2},    \
+#define RV_OBJECT_TARGET(bits)                                                                   \
+  {                                                                                              \
+    .emit = &rv_emit_target, .title = "RV" #bits, .relocation_prefix = "R_RISCV_",               \
+    .machine = EM_RISCV, .word_bytes = (bits) / 8, .relocation = relocation, .patch = patch,     \
+    .absolute_types = {0, 0, R_RISCV_32, R_RISCV_64},                                            \
+    .relative_types = {0, 0, R_RISCV_32_PCREL, 0},                                               \
+    .add_types = {R_RISCV_ADD8, R_RISCV_ADD16, R_RISCV_ADD32, R_RISCV_ADD64},                    \
+    .subtract_types = {R_RISCV_SUB8, R_RISCV_SUB16, R_RISCV_SUB32, R_RISCV_SUB64},               \
+    .indirect_type = R_RISCV_IRELATIVE, .module_offset_bias = 0x800, .pads_code_sections = true, \
+    .has_global_pointer = true, .has_paired_relocations = true, .write_stub = write_stub_##bits, \
+    .stub_bytes = 12,                                                                            \
+    .dwarf = {.code_factor = 1,                                                                  \
+              .data_factor = -4,                                                                 \
+              .return_column = 1,                                                                \
+              .stack_pointer = 2,                                                                \
+              .cie_version = 3},                                                                 \
   }
 
 const ObjectTarget rv64_object_target = RV_OBJECT_TARGET(64);
