@@ -75,7 +75,7 @@ static bool pass_start(Pass *pass, Str name) {
     return pass_out_of_memory(pass);
   as->object->keeps_lines = options->is_for_running;
   sections_start(pass);
-  if (!open_option(pass, "options", STR("")) ||
+  if (!debug_start(pass) || !open_option(pass, "options", STR("")) ||
       (options->target->start && !options->target->start(as)) ||
       (options->scratch && !read_scratch(pass, options->scratch)))
     return false;

@@ -5,6 +5,7 @@
 
 #include "asm/conditionals.h"
 #include "asm/data.h"
+#include "asm/debug_directives.h"
 #include "asm/directives.h"
 #include "asm/formulas.h"
 #include "asm/forward.h"
@@ -32,6 +33,7 @@ struct Pass {
   Forward forward;
   Sections sections;
   VEC(WrittenRelocation) relocations;
+  LineMarker line_marker;
   Listing listing;
   Simulator simulator;
   DirectiveCache directives;

@@ -292,7 +292,7 @@ bool line_table_encode(Object *object, const LineTable *table) {
       (!has_rows && (!has_info || has_content(object, STR(".debug_line")))))
     return true;
   Encoder encoder = {object, table, debug_enter(object, STR(".debug_line"), 0),
-                     .version = table->version ? table->version : 3, .has_memory = true};
+                     .version = table->version, .has_memory = true};
   if (table->files.items[0].name.data)
     encoder.version = 5;
   Location lines = current_location(object);

@@ -7,18 +7,11 @@
 
 #include "object/debug.h"
 
-static bool copy_text(Object *object, Str *text) {
-  text->data = arena_copy(&object->arena, *text);
-  return text->data != NULL;
-}
-
 static bool store_file(Object *object, LineTable *table, uint32_t number, LineFile file) {
   while (table->files.count <= number) {
     if (!VEC_PUSH(&table->files, (LineFile){0}))
       return diag_out_of_memory(object->diags);
   }
-  if (!copy_text(object, &file.directory) || !copy_text(object, &file.name))
-    return diag_out_of_memory(object->diags);
   table->files.items[number] = file;
   return true;
 }

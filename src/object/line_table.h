@@ -41,7 +41,7 @@ typedef struct {
   SymbolId symbol;
 } OpenView;
 
-// Says which line of the user's a position is on.
+// Says which line of the user's a position is on. The name must outlive the object.
 typedef void LineLocator(void *user, SourcePosition position, Str *file, uint32_t *line);
 
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
   VEC(OpenView) open_views;
   LineRow next;     // What the latest `.loc` said.
   bool is_waiting;  // For an instruction to give it to.
-  uint8_t version;  // Of DWARF; 0 chooses the lowest that will do.
+  uint8_t version;  // Of DWARF. Giving file 0 makes it 5.
   Str directory;    // Where relative names count from.
   // While this is set, each instruction gets a row for its own line.
   LineLocator *locate;
@@ -60,7 +60,8 @@ typedef struct {
 
 // Those that return bool report their own errors.
 
-// `.file N`. The texts are copied. It ends the describing of the assembly source itself.
+// `.file N`. The texts must outlive the object. It ends the describing of the assembly source
+// itself.
 bool line_table_set_file(Object *object, uint32_t number, LineFile file, SourceSpan where);
 // Gives `next`, if it is waiting, a row here.
 void line_table_flush(Object *object);
