@@ -325,10 +325,10 @@ void data_add_relocations(Pass *pass) {
     const RelocationKind *kind = object->target->relocation(written->type);
     uint64_t size = kind ? kind->size : 0;
     Expr value = formulas_reduce(pass, written->value);
-    Fixup fixup = {{.offset = (int32_t)label->value},
-                   written->type,
-                   value.symbol,
+    Fixup fixup = {.place.offset = (int32_t)label->value,
+                   .type = (uint16_t)written->type,
                    .where = written->where.start,
+                   .symbol = value.symbol,
                    .addend = value.addend};
     if (!section || !section->bytes || label->value > section->size ||
         size > section->size - label->value)

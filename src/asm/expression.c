@@ -83,6 +83,7 @@ static Spelling spelling_at(const char *at) {
     case '|': return at[1] == '|' ? (Spelling){OPERATOR_EITHER, 2} : (Spelling){OPERATOR_OR, 1};
     case '=': return (Spelling){at[1] == '=' ? OPERATOR_EQUAL : OPERATOR_NONE, 2};
     case '!': return at[1] == '=' ? (Spelling){OPERATOR_NOT_EQUAL, 2}
+                   : at[1] == '!' ? (Spelling){OPERATOR_XOR, 2}
                                   : (Spelling){OPERATOR_OR_NOT, 1};
     case '<': return at[1] == '<' ? (Spelling){OPERATOR_SHIFT_LEFT, 2}
                    : at[1] == '=' ? (Spelling){OPERATOR_LESS_OR_EQUAL, 2}

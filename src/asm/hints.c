@@ -101,7 +101,9 @@ void hints_explain_comment(Pass *pass) {
   Lexer there = *lex;
   there.at = find_foreign_comment(*lex, pass->statement);
   SourcePosition blamed = VEC_LAST(&diags->kept).where.start;
-  if (follows_semicolon(pass) && blamed == lex_position(lex, pass->statement)) {
+  bool blames_first_word = blamed == lex_position(lex, pass->statement);
+  if (follows_semicolon(pass) &&
+      (blames_first_word || !memchr(pass->statement, ',', (size_t)(line_end - pass->statement)))) {
     diag_hint(diags, "';' separates statements here; a comment starts with %s", comment_start(lex));
     lex_skip_line(lex);
   } else if (!lex_at_end(&there) && blamed >= lex_position(lex, there.at)) {

@@ -206,6 +206,7 @@ static void finish_version(Pass *pass, SymbolId versioned, SymbolId base) {
   object_define(pass->as.object, versioned, base, 0);
   copy_description(symbol, original);
   symbol->binding = original->binding;
+  symbol->other = original->other;
   symbol->is_temporary = false;
 }
 

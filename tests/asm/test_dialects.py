@@ -1,0 +1,158 @@
+"""Listings, Apple sources, RARS and Venus programs, and pasted text, run as they come."""
+import re
+import unittest
+
+from support import QEMU, ROOT, TRIPLES, FolderTest, output_of
+
+LISTED = ROOT / "tests/asm/programs/listed.cc"
+CXX_FLAGS = ["-fno-exceptions", "-fno-rtti", "-fno-pie", "-fno-stack-protector"]
+DATA = r"\.(ascii|asciz|string|byte|[dhx]?word|half|long|quad|zero|[248]byte|set|comm)\b"
+
+
+def filtered(assembly):
+    """Compiler output as Compiler Explorer shows it: labels, code and data, demangled."""
+    assembly = re.sub(r'\t\.section\t"?\.(note|debug|comment|eh_frame).*', "", assembly)
+    kept = [line for line in assembly.splitlines()
+            if re.match(rf"[^\s#/].*:|\s+[a-z]|\s*{DATA}", line)
+            and not re.match(r"\.L(FB|FE|func_end|tmp)", line)]
+    return output_of("c++filt", stdin="\n".join(kept).expandtabs().encode() + b"\n")
+
+
+class DialectTest(FolderTest):
+    def check(self, source, expected, *options):
+        self.write("in.s", source)
+        done = self.trine("in.s", *options)
+        self.assertEqual((done.stderr.decode(), done.stdout, done.returncode), ("", expected, 0))
+
+    def check_error(self, source, *parts):
+        self.write("in.s", source)
+        done = self.trine("in.s")
+        self.assertEqual(done.returncode, 1)
+        for part in parts:
+            self.assertIn(part, done.stderr.decode())
+
+
+class CompilerOutput(DialectTest):
+    def expected(self):
+        output_of("aarch64-linux-gnu-g++", "-static", LISTED, "-o", "real", cwd=self.folder)
+        return output_of(*QEMU["a64"], "real", cwd=self.folder)
+
+    def test_listings(self):
+        expected = self.expected()
+        for triple in (TRIPLES["a64"], TRIPLES["rv64"]):
+            for compiler in ([f"{triple}-g++"], ["clang", f"--target={triple}"]):
+                for level in ("-O0", "-O2"):
+                    with self.subTest(compiler=compiler, level=level):
+                        text = output_of(*compiler, level, *CXX_FLAGS, "-S", LISTED, "-o", "-")
+                        self.check(filtered(text.decode()), expected)
+
+    def test_apple(self):
+        expected = self.expected()
+        for flags in (["-O0"], ["-O2"], ["-O2", "-g"]):
+            with self.subTest(flags):
+                self.check(output_of("clang", "-target", "arm64-apple-macos", *flags, *CXX_FLAGS[:2],
+                                     "-S", LISTED, "-o", "-"), expected)
+
+
+class Listings(DialectTest):
+    ADD = "add(long, long): // @add(long, long)\nadd x0, x0, x1\nret\n"
+
+    def test_a_name_without_its_parameters(self):
+        self.check(self.ADD + "main:\nmov x0, 2\nmov x1, -2\nb add\n", b"")
+        self.check(self.ADD, b"3\n", "--call", "add(1, 2)")
+        self.check_error(self.ADD + "add(int):\nret\nmain:\nb add\n", "several functions")
+
+    def test_quoted_names(self):
+        self.check('"zero(int)":\n mov w0, 0\n ret\n"main":\n b "zero(int)"\n', b"")
+
+    def test_a_lost_label_names_the_filter(self):
+        self.check_error(self.ADD + "main:\nadrp x0, .LANCHOR0\nret\n", ".LANCHOR0", "Filter")
+
+    def test_a_constructor_whose_alias_was_filtered(self):
+        self.check("A::A() [base object constructor]:\n mov w0, 0\n ret\n"
+                   "main:\n b A::A() [complete object constructor]\n", b"")
+
+
+class Apple(DialectTest):
+    def test_macros_and_names(self):
+        self.check(".macro set\n mov $0, #$1 ; a remark\n.endmacro\n.globl _main\n"
+                   "_main: b _loop\nloop: set x0, 0 %% ret\n_loop: b loop\n", b"")
+
+
+PRINT = """
+.macro print (%value)
+    mv a0, %value
+    li a7, 1
+    ecall
+.end_macro
+"""
+
+
+class Simulators(DialectTest):
+    def test_lists_copies_and_alignment(self):
+        self.check(PRINT + """
+            .data
+            odd: .byte 1
+            table:
+                .word 7:2, 1 -2,
+                      3
+                      4 5
+            .text
+            la t0, table
+            .eqv LAST 24(t0)
+            lw t1, 4(t0)
+            print (t1)
+            lw t1, 12(t0)
+            print t1
+            lw t1, LAST
+            print(t1)
+            andi t0, t0, 3
+            print(t0)
+        """, b"7-250")
+
+    def test_macros_are_told_apart_by_count_and_keep_their_labels(self):
+        self.check(PRINT + """
+            .macro print (%from, %to)
+                li t0, %from
+            again: print (t0)
+                addi t0, t0, 1
+                li t1, %to
+                ble t0, t1, again
+            .end_macro
+            again: print (1, 3)
+            print (-1 0)
+        """, b"123-10")
+        self.check_error(PRINT + "print (t0, t1)\n", "takes 1 argument, not 2")
+
+    def test_imports_keep_their_own_labels(self):
+        self.write("lib/show.s", ".globl show\n.data\ntext: .asciiz \"lib \"\n.text\n"
+                                 "show: li a0 4\nla a1 text\necall\nret\n")
+        self.check(".import lib/show.s\n.import ./lib/show.s\n.data\ntext: .asciiz \"main\"\n"
+                   ".text\njal show\nli a0 4\nla a1 text\necall\nli a0 10\necall\n", b"lib main")
+
+
+class PastedText(DialectTest):
+    CLEAN = ('.global main\nmain: adr x0, text // é 😀\n mov w1, #-1\n add w1, w1, \'b\'\n'
+             ' stp x29, x30, [sp, #-16]!\n bl printf\n ldp x29, x30, [sp], #16\n mov w0, 0\n ret\n'
+             'text: .asciz "%c，\u00a0😀"')
+
+    def test_every_form_gives_the_clean_result(self):
+        code, text = self.CLEAN.split(".asciz ")
+        forms = {
+            "byte order mark": "\ufeff" + self.CLEAN,
+            "CRLF": self.CLEAN.replace("\n", "\r\n"),
+            "UTF-16": self.CLEAN.encode("utf-16"),
+            "UTF-16, big-endian with no mark": self.CLEAN.encode("utf-16-be"),
+            "Latin-1 in a comment": b"// caf\xe9 \xff\x00\n" + self.CLEAN.encode(),
+            "no-break spaces": code.replace(" ", "\u00a0") + ".asciz\u3000" + text,
+            "full width": code.translate(str.maketrans(",:[]#", "，：［］＃")) + ".asciz " + text,
+            "curly quotes": code.replace("'b'", "‘b’") + f".asciz “{text[1:-1]}”",
+            "dashes": self.CLEAN.replace("-", "\u2013").replace("ret", "r\u200bet"),
+        }
+        for name, source in forms.items():
+            with self.subTest(name):
+                self.check(source, "a，\u00a0😀".encode())
+
+
+if __name__ == "__main__":
+    unittest.main()
