@@ -50,6 +50,7 @@ typedef struct TrineEmitter {
 
 #define TRINE_UNBOUND UINT32_MAX
 #define TRINE_NO_SCRATCH 0xff
+#define TRINE_LABEL_BARE 0x80000000U
 #define TRINE_ITEM_BARE 1  // The branch keeps its size, or fails.
 #define TRINE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -93,12 +94,12 @@ static inline void trine_emit_branch(TrineEmitter *emitter, unsigned form, unsig
     return;
   TrineItem *item = &emitter->items[emitter->item_count++];
   item->offset = (uint32_t)((uintptr_t)emitter->cursor - emitter->origin);
-  item->label = label.id;
+  item->label = label.id & ~TRINE_LABEL_BARE;
   item->bits = bits;
   item->form = (uint8_t)form;
   item->reserved = (uint8_t)size;
   item->scratch = emitter->scratch;
-  item->flags = (uint8_t)flags;
+  item->flags = (uint8_t)(flags | (label.id & TRINE_LABEL_BARE ? TRINE_ITEM_BARE : 0));
   emitter->cursor += size;
 }
 
@@ -172,9 +173,15 @@ static inline unsigned trine_rv_form_of(uint32_t bits, bool compress, unsigned w
 }
 
 static inline void trine_rv_emit_branch(TrineEmitter *emitter, uint32_t bits, TrineLabel label) {
-  unsigned form = trine_rv_form_of(bits, emitter->compress, emitter->word_bytes);
+  bool compress = emitter->compress && !(label.id & TRINE_LABEL_BARE);
+  unsigned form = trine_rv_form_of(bits, compress, emitter->word_bytes);
   bool is_short = form == TRINE_RV_FORM_SHORT_BRANCH || form == TRINE_RV_FORM_SHORT_JUMP;
   trine_emit_branch(emitter, form, is_short ? 2 : 4, bits, label, 0);
+}
+
+// `bits` is an `addi` or a load with an offset of 0. An `auipc` to its base register goes first.
+static inline void trine_rv_emit_pair(TrineEmitter *emitter, uint32_t bits, TrineLabel label) {
+  trine_emit_branch(emitter, TRINE_RV_FORM_PAIR, 8, bits, label, 0);
 }
 
 #pragma GCC visibility pop

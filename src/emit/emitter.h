@@ -36,6 +36,7 @@ typedef struct {
   uint8_t external;       // The form to take for a target that is elsewhere, if not this one.
   uint16_t relocation;    // For such a target, with the offset that it applies to.
   uint8_t relocation_offset;
+  uint16_t next_relocation;  // For the instruction after that, if it needs one too.
 } BranchForm;
 
 // The reach of a signed field of `bits` bits, in an instruction that is `skip` bytes into the form.

@@ -37,8 +37,12 @@ static const BranchForm forms[] = {
     [FORM_OVER_FAR_JUMP] = {FAR, 16, 3, .needs_scratch = true, .needs_page = true},
     [FORM_FAR_JUMP] = {FAR, 12, 3, .needs_scratch = true, .needs_page = true},
     [FORM_FAR_CALL] = {FAR, 12, 3, .needs_page = true},
-    [FORM_FAR_ADDRESS] = {FAR, 8, 0, .needs_scratch = true, .needs_page = true},
-    [FORM_FAR_LITERAL] = {FAR, 12, 3, .needs_scratch = true, .needs_page = true},
+    [FORM_FAR_ADDRESS] = {FAR, 8, 0, .needs_scratch = true, .needs_page = true,
+                          .relocation = R_AARCH64_ADR_PREL_PG_HI21,
+                          .next_relocation = R_AARCH64_ADD_ABS_LO12_NC},
+    [FORM_FAR_LITERAL] = {FAR, 12, 3, .needs_scratch = true, .needs_page = true,
+                          .relocation = R_AARCH64_ADR_PREL_PG_HI21,
+                          .next_relocation = R_AARCH64_ADD_ABS_LO12_NC},
 };
 
 static bool has_own_scratch(uint32_t bits) {
