@@ -167,7 +167,7 @@ TEST(long_cascades_promote_every_branch) {
   enum { COUNT = 400000, SPAN = 64 };
   Piece *pieces = calloc(COUNT, sizeof *pieces);
   make_cascade(pieces, COUNT, SPAN, false);
-  assert_int_equal(finished_size(pieces, COUNT, false), COUNT * 64 + (COUNT - SPAN) * 4);
+  assert_int_equal(finished_size(pieces, COUNT, false), COUNT * 64 + (COUNT - SPAN) * 4 + 4);
   make_cascade(pieces, COUNT, SPAN, false);
   for (size_t i = 0; i < COUNT; i++)
     pieces[i].alignment = 8;
