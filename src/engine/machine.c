@@ -12,6 +12,7 @@ Machine *machine_new(const Isa *isa) {
     return NULL;
   machine->isa = isa;
   machine->cpu.float_env = isa->float_env;
+  machine->lifted_float_modes = isa->float_env.modes;
   machine->cpu.general[IR_VAR_BUDGET] = machine->budget_given = NO_INSTRUCTION_LIMIT;
   machine->interpreter = interpreter_new();
   if (machine->interpreter)
@@ -81,8 +82,10 @@ void machine_forget_code(Machine *machine) {
 }
 
 static void drop_stale_code(Machine *machine) {
-  if (LIKELY(!machine->memory.translations_are_stale))
+  uint8_t float_modes = machine->cpu.float_env.modes;
+  if (LIKELY(!machine->memory.translations_are_stale && float_modes == machine->lifted_float_modes))
     return;
+  machine->lifted_float_modes = float_modes;
   machine->memory.translations_are_stale = false;
   interpreter_forget(machine->interpreter);
   if (machine->compiler)
@@ -100,7 +103,8 @@ bool machine_set_breakpoint(Machine *machine, uint64_t address, bool is_set) {
 }
 
 IsaCode machine_code_at(const Machine *machine, uint64_t address) {
-  IsaCode code = {.pc = address, .program = machine->program};
+  IsaCode code = {
+      .pc = address, .program = machine->program, .float_modes = machine->lifted_float_modes};
   if (machine->isa->code_in_memory) {
     code.size = memory_extent(&machine->memory, address, LONGEST_INSTRUCTION, ACCESS_EXECUTE);
     code.bytes = memory_span(&machine->memory, address, code.size, ACCESS_EXECUTE);
@@ -128,10 +132,10 @@ unsigned machine_lift(Machine *machine, IrBuilder *ir, uint64_t pc) {
 }
 
 static HostResult ask_host(Machine *machine, HostRequest request, uint64_t number) {
-  if (request == HOST_CODE_CHANGED) {
+  if (request == HOST_CODE_CHANGED)
     machine_forget_code(machine);
+  if (request >= HOST_CODE_CHANGED)
     return HOST_DONE;
-  }
   if (!machine->host)
     return machine_fault(machine, FAULT_HOST_CALL, number, "this machine has no system calls");
   return machine->host(machine->host_user, machine, request, number);
@@ -170,6 +174,10 @@ static Progress advance(Machine *machine, InterpretMode mode) {
 
 Progress machine_interpret_briefly(Machine *machine) {
   return advance(machine, INTERPRET_BRIEFLY);
+}
+
+Progress machine_interpret_one(Machine *machine) {
+  return advance(machine, INTERPRET_ONE);
 }
 
 static void step_with_hooks(Machine *machine) {

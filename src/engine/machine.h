@@ -98,6 +98,7 @@ struct Machine {
   bool counts_instructions;
   uint64_t budget_given;
   atomic_bool is_interrupted;
+  uint8_t lifted_float_modes;
   Map breakpoints;
   Interpreter *interpreter;
   Compiler *compiler;
@@ -157,6 +158,7 @@ unsigned machine_lift(Machine *machine, IrBuilder *ir, uint64_t pc);
 typedef enum { PROGRESS_JUMPED, PROGRESS_CALLED, PROGRESS_RETURNED, PROGRESS_STOPPED } Progress;
 
 // For a compiler. The first interprets up to a call, a return, a request or a jump backwards. The
-// second carries out the request of the instruction at `from`, which has already been counted.
+// last carries out the request of the instruction at `from`, which has already been counted.
 Progress machine_interpret_briefly(Machine *machine);
+Progress machine_interpret_one(Machine *machine);
 Progress machine_request(Machine *machine, HostRequest request, uint64_t number, uint64_t from);

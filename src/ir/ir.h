@@ -173,10 +173,11 @@ static inline uint8_t *ir_env_field(FloatEnv *env, IrEnvField field) {
 typedef enum { IR_PLAIN_JUMP, IR_CALL, IR_RETURN } IrJumpKind;
 
 typedef enum {
-  HOST_SYSTEM_CALL,   // The number is the instruction's immediate, if it has one.
-  HOST_SERVICE,       // An instruction that the environment carries out, such as console output.
-  HOST_FUNCTION,      // Control reached a built-in function; the number is its index.
-  HOST_CODE_CHANGED,  // Code that the guest has written must take effect. The engine sees to it.
+  HOST_SYSTEM_CALL,      // The number is the instruction's immediate, if it has one.
+  HOST_SERVICE,          // An instruction that the environment carries out, such as console output.
+  HOST_FUNCTION,         // Control reached a built-in function; the number is its index.
+  HOST_CODE_CHANGED,     // Code that the guest has written must take effect. The engine sees to it.
+  HOST_FLOAT_MODES_SET,  // So must the FloatEnv's modes, which lifters may depend on.
 } HostRequest;
 
 typedef enum {

@@ -13,6 +13,8 @@ typedef struct {
   const uint8_t *bytes;  // For code in memory: what is at pc, and how much of it may be fetched.
   size_t size;
   const void *program;  // For code that is not in memory: Image.program.
+  // The FloatEnv's modes. An instruction that changes them ends with HOST_FLOAT_MODES_SET.
+  uint8_t float_modes;
 } IsaCode;
 
 typedef enum {
