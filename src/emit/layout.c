@@ -25,8 +25,13 @@ static uint64_t filler_size(const Emitter *emitter, const Filler *filler, uint64
   return max_u64(filler->size, leb_size(value, filler->kind == FILLER_SLEB));
 }
 
+uint64_t emit_size_filler(const Emitter *emitter, const Item *item, uint64_t growth) {
+  Filler *filler = &emitter->fillers.items[item->bits];
+  filler->size = (uint32_t)min_u64(filler_size(emitter, filler, item->offset + growth), INT32_MAX);
+  return filler->size;
+}
+
 bool emit_measure(Emitter *emitter) {
-  const BranchForm *forms = emitter->target->forms;
   const Item *items = emitter->head.items;
   uint32_t *growth = emitter->growth;
   size_t count = emitter->head.item_count;
@@ -34,14 +39,7 @@ bool emit_measure(Emitter *emitter) {
   uint64_t total = 0;
   for (size_t i = 0; i < count && total <= allowed; i++) {
     growth[i] = (uint32_t)total;
-    if (items[i].form == ITEM_FILLER) {
-      Filler *filler = &emitter->fillers.items[items[i].bits];
-      uint64_t size = min_u64(filler_size(emitter, filler, items[i].offset + total), INT32_MAX);
-      filler->size = (uint32_t)size;
-      total += size;
-    } else {
-      total += (unsigned)(forms[items[i].form].size - items[i].reserved);
-    }
+    total += emit_item_growth(emitter, &items[i], total);
   }
   growth[count] = (uint32_t)total;
   return total <= allowed || emit_too_large(emitter);

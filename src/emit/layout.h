@@ -12,6 +12,18 @@ bool emit_prepare_layout(Emitter *emitter);
 // Brings the offsets up to date after forms or fillers have changed.
 bool emit_measure(Emitter *emitter);
 
+// May come before the first layout: starts the branches in the forms that GNU as would end with.
+bool emit_shrink_like_gnu(Emitter *emitter);
+
+uint64_t emit_size_filler(const Emitter *emitter, const Item *item, uint64_t growth);
+
+// How much larger an item is than the room that it holds, given the growth before it.
+static inline uint64_t emit_item_growth(const Emitter *emitter, const Item *item, uint64_t growth) {
+  if (UNLIKELY(item->form == ITEM_FILLER))
+    return emit_size_filler(emitter, item, growth);
+  return (unsigned)(emitter->target->forms[item->form].size - item->reserved);
+}
+
 // Where a place ended up.
 static inline int64_t emit_offset(const Emitter *emitter, Place place) {
   return (int64_t)place.offset + emitter->growth[place.items_before];

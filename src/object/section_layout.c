@@ -309,7 +309,8 @@ bool object_layout(Object *object, Evaluator evaluator) {
     Section *section = object->sections.items[i];
     pad_code(object, section);
     aim_branches(object, section);
-    if (!emit_layout(&section->emitter))
+    if ((object->target->shrinks_branches && !emit_shrink_like_gnu(&section->emitter)) ||
+        !emit_layout(&section->emitter))
       return object_check_emitters(object);
   }
   object->is_being_laid_out = true;

@@ -66,6 +66,7 @@ typedef struct ObjectTarget {
   uint16_t module_offset_bias;
   bool aligns_instructions;  // An instruction that follows data is aligned first.
   bool pads_code_sections;   // Their size is rounded up to their alignment.
+  bool shrinks_branches;     // GNU as finds their forms from above.
   bool has_global_pointer;
   bool has_paired_relocations;
   // A jump through the word at `slot`, in `stub_bytes` bytes. For indirect functions and far calls.

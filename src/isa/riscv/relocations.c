@@ -144,8 +144,8 @@ static void write_stub_32(uint8_t *at, uint64_t address, uint64_t slot) {
     .add_types = {R_RISCV_ADD8, R_RISCV_ADD16, R_RISCV_ADD32, R_RISCV_ADD64},                    \
     .subtract_types = {R_RISCV_SUB8, R_RISCV_SUB16, R_RISCV_SUB32, R_RISCV_SUB64},               \
     .indirect_type = R_RISCV_IRELATIVE, .module_offset_bias = 0x800, .pads_code_sections = true, \
-    .has_global_pointer = true, .has_paired_relocations = true, .write_stub = write_stub_##bits, \
-    .stub_bytes = 12,                                                                            \
+    .shrinks_branches = true, .has_global_pointer = true, .has_paired_relocations = true,        \
+    .write_stub = write_stub_##bits, .stub_bytes = 12,                                           \
     .dwarf = {.code_factor = 1,                                                                  \
               .data_factor = -4,                                                                 \
               .return_column = 1,                                                                \

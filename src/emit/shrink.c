@@ -1,0 +1,76 @@
+// Picks the forms that GNU as picks for RISC-V, which are not always the smallest.
+//
+// A branch over 254 bytes of code fits in two bytes if it takes two, and not if it takes four, so
+// both answers are stable. Growing from the shortest forms finds the first. GNU as starts a forward
+// branch long and shrinks it, and finds the second. Its passes don't move forward labels along with
+// the branch, which makes it quadratic but decides a few cases near the start of a section. So the
+// first passes here do as it does, the rest converge quickly, and there are never many.
+
+#include "emit/layout.h"
+
+enum { FAITHFUL_PASSES = 3, MAX_PASSES = 12 };
+
+typedef enum {
+  AHEAD_UNPLACED,  // A label ahead counts as if the item before it ended at offset 0.
+  AHEAD_STALE,     // It is where the last pass left it.
+  AHEAD_MOVED,     // It has moved as far as the branch has.
+} Ahead;
+
+static inline int64_t guess_distance(const Emitter *emitter, size_t index, uint32_t growth,
+                                     Ahead ahead) {
+  const Item *item = &emitter->head.items[index];
+  Place label = emitter->head.labels[item->label - 1];
+  int64_t distance = (int64_t)label.offset - item->offset - growth;
+  if (label.items_before == index)
+    return distance + growth;
+  if (label.items_before > index && ahead == AHEAD_UNPLACED) {
+    const Item *before = &emitter->head.items[label.items_before - 1];
+    return distance - before->offset - before->reserved;
+  }
+  distance += emitter->growth[label.items_before];
+  if (label.items_before > index && ahead == AHEAD_MOVED)
+    distance += (int64_t)growth - emitter->growth[index];
+  return distance;
+}
+
+// Returns whether a form changed.
+static bool run_pass(Emitter *emitter, const uint8_t *first_forms, Ahead ahead) {
+  const Emitter copy = *emitter;  // Lets the compiler keep its fields in registers.
+  const BranchForm *forms = copy.target->forms;
+  uint32_t growth = 0;
+  bool changed = false;
+  for (size_t i = 0; i < copy.head.item_count; i++) {
+    Item *item = &copy.head.items[i];
+    if (item->form != ITEM_FILLER && !(item->flags & ITEM_EXTERNAL)) {
+      int64_t distance = guess_distance(&copy, i, growth, ahead);
+      unsigned form = first_forms[i];
+      while (!form_reaches(&forms[form], distance) && forms[form].wider &&
+             !forms[forms[form].wider].needs_scratch)
+        form = forms[form].wider;
+      changed |= form != item->form;
+      item->form = (uint8_t)form;
+    }
+    copy.growth[i] = growth;
+    growth += (uint32_t)emit_item_growth(&copy, item, growth);
+  }
+  copy.growth[copy.head.item_count] = growth;
+  return changed;
+}
+
+bool emit_shrink_like_gnu(Emitter *emitter) {
+  size_t count = emitter->head.item_count;
+  if (count == emitter->fillers.count || !emit_prepare_layout(emitter))
+    return !emitter->failed;
+  uint8_t *first_forms = malloc(count);
+  if (!first_forms)
+    return emit_out_of_memory(emitter);
+  for (size_t i = 0; i < count; i++)
+    first_forms[i] = emitter->head.items[i].form;
+  run_pass(emitter, first_forms, AHEAD_UNPLACED);
+  for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
+    if (!run_pass(emitter, first_forms, pass < FAITHFUL_PASSES ? AHEAD_STALE : AHEAD_MOVED))
+      break;
+  }
+  free(first_forms);
+  return true;
+}
