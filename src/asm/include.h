@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/stat.h>
 
 #include "asm/assemble.h"
 
@@ -9,3 +10,8 @@
 // Returns a descriptor for the caller to close, or -1 with errno set: ENOENT when no place has it.
 int include_open(const AsmFiles *files, const char *from, Str name, AsmFileUse use,
                  char path[PATH_MAX]);
+
+// The same for every name that a file has.
+static inline uint64_t include_identity(const struct stat *status) {
+  return hash_mix(status->st_dev) ^ status->st_ino;
+}

@@ -1,4 +1,6 @@
 // What to say about a word that starts no UCPU statement.
+#include <ctype.h>
+
 #include "isa/ucpu/assembler.h"
 
 // Words from other assembly languages.
@@ -33,23 +35,14 @@ static const struct {
     {"align", "data is packed, and no access needs alignment"},
 };
 
-static char ascii_upper(char c) {
-  return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
-}
-
 static void hint_spelling(UcpuAssembler *as, Str word) {
-  char capitals[sizeof ucpu_rows[0].mnemonic];
-  Nearest mnemonic = {.word = {capitals, word.size <= sizeof capitals ? word.size : 0}};
-  Nearest keyword = {.word = word};
-  for (size_t i = 0; i < mnemonic.word.size; i++)
-    capitals[i] = ascii_upper(word.data[i]);
+  Nearest nearest = {.word = word};
   for (UcpuOp op = 0; op < UCPU_OP_COUNT; op++) {
-    nearest_offer(&mnemonic, str_from(ucpu_rows[op].mnemonic));
-    nearest_offer(&keyword, str_from(ucpu_rows[op].keyword));
+    nearest_offer(&nearest, str_from(ucpu_rows[op].mnemonic));
+    nearest_offer(&nearest, str_from(ucpu_rows[op].keyword));
   }
-  Str best = mnemonic.word.size && mnemonic.best.size ? mnemonic.best : keyword.best;
-  if (best.size)
-    diag_hint(as->diags, "did you mean '%.*s'?", STR_ARGS(best));
+  if (nearest.best.size)
+    diag_hint(as->diags, "did you mean '%.*s'?", STR_ARGS(nearest.best));
 }
 
 static void report_unknown_directive(UcpuAssembler *as, Str word) {
@@ -57,7 +50,7 @@ static void report_unknown_directive(UcpuAssembler *as, Str word) {
   char capitals[DIAG_TEXT_SIZE];
   size_t size = min_u64(name.size, sizeof capitals);
   for (size_t i = 0; i < size; i++)
-    capitals[i] = ascii_upper(name.data[i]);
+    capitals[i] = (char)toupper((unsigned char)name.data[i]);
   diag_error(as->diags, span_of(as, word), "Unknown data directive: %.*s", (int)size, capitals);
   if (ucpu_is_mnemonic(word))
     diag_hint(as->diags, "this is the data section; put a .text line before instructions");

@@ -65,7 +65,7 @@ static Str without_comment(const Source *source, Str line) {
 
 // False for a file that was inserted before.
 static bool note_file(LineReader *r, const struct stat *status) {
-  uint64_t identity = hash_mix(status->st_dev) ^ status->st_ino;
+  uint64_t identity = include_identity(status);
   return !map_get(&r->inserted, identity) &&
          (map_put(&r->inserted, identity, 1) || diag_out_of_memory(r->diags));
 }
