@@ -1,7 +1,7 @@
 ; Arithmetic: Collatz chains, greatest common divisors and a shift-and-multiply hash.
-.equ CHAINS, 300000
-.equ PAIRS, 1000000
-.equ ROUNDS, 30000000
+.equ CHAINS, 700000
+.equ PAIRS, 4000000
+.equ ROUNDS, 60000000
 
 main:
     mov x0, 0

@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { CHAINS = 300000, PAIRS = 1000000, ROUNDS = 30000000 };
+enum { CHAINS = 700000, PAIRS = 4000000, ROUNDS = 60000000 };
 
 int main(void) {
   long steps = 0;

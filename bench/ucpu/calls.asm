@@ -1,6 +1,6 @@
 ; Calls: Takeuchi's function, which does little but call itself.
 main:
-    mov x0, 38
+    mov x0, 32
     mov x1, 22
     mov x2, 11
     call tak

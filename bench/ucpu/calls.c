@@ -8,6 +8,6 @@ static long tak(long x, long y, long z) {
 }
 
 int main(void) {
-  printf("%ld\n", tak(38, 22, 11));
+  printf("%ld\n", tak(32, 22, 11));
   return 0;
 }

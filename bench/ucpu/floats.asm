@@ -1,7 +1,7 @@
 ; Floats: the Mandelbrot set, and the area under a quarter circle.
-.equ SIDE, 800
+.equ SIDE, 1100
 .equ DEPTH, 250
-.equ STRIPS, 30000000
+.equ STRIPS, 50000000
 .equ SQRT, 0
 .equ FADD, 6
 .equ FSUB, 7

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SIDE = 800, DEPTH = 250, STRIPS = 30000000 };
+enum { SIDE = 1100, DEPTH = 250, STRIPS = 50000000 };
 
 static long count_steps(double real, double imaginary) {
   double x = 0;

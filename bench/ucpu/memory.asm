@@ -1,7 +1,7 @@
 ; Memory: a sieve of bytes, then a heap sort of words.
 .equ LIMIT, 2000000
-.equ SIEVES, 12
-.equ COUNT, 1000000
+.equ SIEVES, 24
+.equ COUNT, 1500000
 .equ MARKS, 0               ; Addresses in the zeroed memory below the heap.
 .equ WORDS, 0x400000
 

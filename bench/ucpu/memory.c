@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LIMIT = 2000000, SIEVES = 12, COUNT = 1000000 };
+enum { LIMIT = 2000000, SIEVES = 24, COUNT = 1500000 };
 
 static long count_primes(uint8_t *marks, uint8_t mark) {
   long count = 0;

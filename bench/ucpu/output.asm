@@ -1,5 +1,5 @@
 ; Output: a table of integers, text and floats.
-.equ ROWS, 700000
+.equ ROWS, 1200000
 .equ PRINT_STR, 24
 
 .data

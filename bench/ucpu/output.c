@@ -1,7 +1,7 @@
 // Output: a table of integers, text and floats.
 #include <stdio.h>
 
-enum { ROWS = 700000 };
+enum { ROWS = 1200000 };
 
 int main(void) {
   for (long i = 1; i <= ROWS; i++)

@@ -116,8 +116,8 @@ static bool read_arguments(Expander *e, const PpMacro *macro, Str name, Argument
 }
 
 static bool replace_built_in(Preprocessor *pp, PpMacroKind kind, PpTokens *out) {
-  Text text = {0};
   SourceLine line = sources_locate(pp->sources, pp->line.start);
+  Text text = {.failed = !line.source};
   if (kind == MACRO_FILE)
     text_printf(&text, "\"%s\"", pp->file->lex.source->name);
   else
