@@ -4,14 +4,6 @@
 #include "asm/directives.h"
 #include "object/debug.h"
 
-// The latest `# LINE "FILE"` that a C preprocessor left in an input.
-typedef struct {
-  const Source *source;
-  size_t scanned;  // How much of its text has been searched.
-  Str file;        // Empty before the first marker.
-  uint32_t shift;  // From a line of the source to the line of that file.
-} LineMarker;
-
 // Starts a line table for the source itself, if the options ask for one.
 bool debug_start(Pass *pass);
 

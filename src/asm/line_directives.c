@@ -2,30 +2,6 @@
 
 #include "asm/pass.h"
 
-static void read_marker(const Pass *pass, LineMarker *marker, const char *line) {
-  char *rest = NULL;
-  uint32_t number = (uint32_t)strtoul(line + 2, &rest, 10);
-  if (rest[0] != ' ' || rest[1] != '"')
-    return;
-  marker->file = (Str){rest + 2, strcspn(rest + 2, "\"\n")};
-  SourcePosition position = source_span(marker->source, (Str){line, 0}).start;
-  marker->shift = number - 1 - sources_locate(pass->sources, position).line;
-}
-
-static void follow_markers(Pass *pass, const Source *source, size_t offset) {
-  LineMarker *marker = &pass->line_marker;
-  if (marker->source != source)
-    *marker = (LineMarker){.source = source};
-  while (marker->scanned < offset) {
-    const char *text = source->text.data;
-    const char *hash = memchr(text + marker->scanned, '#', offset - marker->scanned);
-    marker->scanned = hash ? (size_t)(hash - text) + 1 : offset;
-    if (hash && (hash == text || hash[-1] == '\n') && hash[1] == ' ' &&
-        char_is(hash[2], CHAR_DIGIT))
-      read_marker(pass, marker, hash);
-  }
-}
-
 // An instruction from a macro counts as being on the line that called it.
 static void locate(void *user, SourcePosition position, Str *file, uint32_t *number) {
   Pass *pass = user;
@@ -36,13 +12,6 @@ static void locate(void *user, SourcePosition position, Str *file, uint32_t *num
   }
   *file = str_from(line.source ? line.file : "");
   *number = line.line;
-  if (!line.source || line.source->origin.start || line.source->body)
-    return;
-  follow_markers(pass, line.source, position - line.source->start);
-  if (pass->line_marker.file.size > 0) {
-    *file = pass->line_marker.file;
-    *number += pass->line_marker.shift;
-  }
 }
 
 static LineTable *line_table_of(Pass *pass) {

@@ -33,7 +33,6 @@ struct Pass {
   Forward forward;
   Sections sections;
   VEC(WrittenRelocation) relocations;
-  LineMarker line_marker;
   Listing listing;
   Simulator simulator;
   DirectiveCache directives;

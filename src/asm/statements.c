@@ -141,6 +141,21 @@ static bool reads_dialect_statement(Pass *pass) {
   return label.size > 0;
 }
 
+// A comment may be a C preprocessor's `# LINE "FILE"`.
+static void skip_empty_statement(Pass *pass) {
+  Lexer *lex = &pass->as.lex;
+  const char *at = lex->at;
+  if (at[0] == '#' && at[1] == ' ' && char_is(at[2], CHAR_DIGIT)) {
+    char *rest = NULL;
+    uint32_t line = (uint32_t)strtoul(at + 2, &rest, 10);
+    if (rest[0] == ' ' && rest[1] == '"' && !lex->source->body &&
+        !sources_mark(pass->sources, lex_position(lex, at),
+                      (Str){rest + 2, strcspn(rest + 2, "\"\n")}, line))
+      pass_out_of_memory(pass);
+  }
+  lex_next_statement(lex);
+}
+
 void pass_read_statements(Pass *pass, const char *end) {
   Lexer *lex = &pass->as.lex;
   bool is_gnu = pass->as.dialect == DIALECT_GNU;
@@ -151,7 +166,7 @@ void pass_read_statements(Pass *pass, const char *end) {
     if (start >= end)
       return;
     if (UNLIKELY(char_is(*start, CHAR_MAY_END)) && (*start == '#' || lex_at_end(lex))) {
-      lex_next_statement(lex);
+      skip_empty_statement(pass);
       continue;
     }
     pass->statement = start;

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 static void source_free(Source *source) {
+  VEC_FREE(&source->line_origins);
+  VEC_FREE(&source->markers);
   VEC_FREE(&source->line_starts);
   if (source->is_in_arena)
     return;
@@ -77,7 +79,7 @@ Source *sources_add_expansion(Sources *sources, Str name, Str text) {
   uint64_t start = next_start(sources);
   bool fits = start + text.size < UINT32_MAX;
   size_t size = sizeof(Source) + name.size + 1 + text.size + SOURCE_PADDING;
-  Source *source = fits ? arena_alloc(&sources->expansions, size) : NULL;
+  Source *source = fits ? arena_alloc(&sources->arena, size) : NULL;
   if (!source || !VEC_PUSH(&sources->items, source)) {
     errno = fits ? ENOMEM : EFBIG;
     return NULL;
@@ -95,7 +97,7 @@ void sources_free(Sources *sources) {
   for (size_t i = 0; i < sources->items.count; i++)
     source_free(sources->items.items[i]);
   VEC_FREE(&sources->items);
-  arena_free(&sources->expansions);
+  arena_free(&sources->arena);
 }
 
 static Source *source_at(const Sources *sources, SourcePosition position) {
@@ -132,11 +134,8 @@ static bool index_lines(Source *source, size_t offset) {
   return true;
 }
 
-SourceLine sources_locate(const Sources *sources, SourcePosition position) {
-  Source *source = source_at(sources, position);
-  size_t offset = source ? min_u64(position - source->start, source->text.size) : 0;
-  if (!source || !index_lines(source, offset))
-    return (SourceLine){0};
+// How many lines end before the offset, which must be indexed.
+static size_t lines_before(const Source *source, size_t offset) {
   size_t before = 0;
   for (size_t high = source->line_starts.count; before < high;) {
     size_t middle = (before + high) / 2;
@@ -145,6 +144,41 @@ SourceLine sources_locate(const Sources *sources, SourcePosition position) {
     else
       high = middle;
   }
+  return before;
+}
+
+bool sources_mark(Sources *sources, SourcePosition position, Str file, uint32_t line) {
+  Source *source = source_at(sources, position);
+  if (!index_lines(source, position - source->start))
+    return false;
+  uint32_t next = (uint32_t)lines_before(source, position - source->start) + 2;
+  if (source->markers.count > 0 && VEC_LAST(&source->markers).line >= next)
+    return true;
+  const char *name = arena_copy(&sources->arena, file);
+  return name && VEC_PUSH(&source->markers, (LineMarker){next, line - next, name});
+}
+
+static void follow_markers(const Source *source, SourceLine *line) {
+  size_t passed = 0;
+  for (size_t high = source->markers.count; passed < high;) {
+    size_t middle = (passed + high) / 2;
+    if (source->markers.items[middle].line <= line->line)
+      passed = middle + 1;
+    else
+      high = middle;
+  }
+  if (passed > 0) {
+    line->file = source->markers.items[passed - 1].file;
+    line->line += source->markers.items[passed - 1].shift;
+  }
+}
+
+SourceLine sources_locate(const Sources *sources, SourcePosition position) {
+  Source *source = source_at(sources, position);
+  size_t offset = source ? min_u64(position - source->start, source->text.size) : 0;
+  if (!source || !index_lines(source, offset))
+    return (SourceLine){0};
+  size_t before = lines_before(source, offset);
   size_t start = before ? source->line_starts.items[before - 1] : 0;
   if (start == 0 && offset >= 3 && str_starts_with(source->text, STR("\xef\xbb\xbf")))
     start = 3;
@@ -153,10 +187,17 @@ SourceLine sources_locate(const Sources *sources, SourcePosition position) {
   Str text = str_between(first, end ? end : source->text.data + source->text.size);
   text.size -= str_ends_with(text, STR("\r"));
   SourceLine line = {source, source->name, (uint32_t)before + 1, (uint32_t)(offset - start), text};
-  if (source->body) {
+  if (source->line_origins.count > 0) {
+    size_t known = min_u64(before, source->line_origins.count - 1);
+    SourceLine origin = sources_locate(sources, source->line_origins.items[known]);
+    line.file = origin.file;
+    line.line = origin.line;
+  } else if (source->body) {
     SourceLine body = sources_locate(sources, source->body);
     line.file = body.file;
     line.line += body.line - 1;
+  } else {
+    follow_markers(source, &line);
   }
   return line;
 }

@@ -25,6 +25,13 @@ enum {
   SOURCE_MAX_SIZE = 1 << 30,
 };
 
+// A C preprocessor's `# LINE "FILE"`: from `line` of a source on, lines count as another file's.
+typedef struct {
+  uint32_t line;
+  uint32_t shift;  // From a line of the source to the line of that file.
+  const char *file;
+} LineMarker;
+
 typedef struct {
   char *name;
   Str text;
@@ -33,12 +40,14 @@ typedef struct {
   // For an expansion, where the text that it was made from begins. Their lines correspond.
   SourcePosition body;
   bool is_in_arena;
+  VEC(SourcePosition) line_origins;  // For a preprocessed text, where each line came from.
+  VEC(LineMarker) markers;
   VEC(uint32_t) line_starts;
 } Source;
 
 typedef struct {
   VEC(Source *) items;
-  Arena expansions;
+  Arena arena;
 } Sources;
 
 // Each returns NULL and sets errno when it fails; EFBIG means that a size limit was passed.
@@ -47,6 +56,9 @@ Source *sources_read(Sources *sources, const char *name, int descriptor);
 Source *sources_add(Sources *sources, const char *name, Str text);
 // The same, but cheaper, for the many short texts that macros make.
 Source *sources_add_expansion(Sources *sources, Str name, Str text);
+// Says that the line after the one at `position` is `line` of `file`. Markers come in order, and
+// one that doesn't is ignored. False when memory has run out.
+bool sources_mark(Sources *sources, SourcePosition position, Str file, uint32_t line);
 void sources_free(Sources *sources);
 
 static inline SourceSpan source_span(const Source *source, Str part) {

@@ -62,6 +62,7 @@ A64_ERRORS = [
     ('.incbin "."', "1:9", "isn't an ordinary file"),
     ('.incbin "in.s", 999', "1:17", "bytes to skip"),
     ('.error "stop here"', "1:1", "stop here"),
+    ('# 1 "other.h"\nnop\n# 40 "in.s" 2\n\nmvo', "41:1", "unknown instruction"),
     ("nop\n\1", "2:1", "the byte 0x01"),
     (".macro m\nm\n.endm\nm", "2:1", "nested more than 256 deep"),
     ('.include "in.s"', "1:1", "include itself"),

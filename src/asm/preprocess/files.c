@@ -160,6 +160,9 @@ static const Source *keep_output(Preprocessor *pp, const Source *input) {
     diag_error(pp->diags, NO_SPAN, "can't preprocess '%s': %s", input->name, strerror(errno));
     return NULL;
   }
+  output->line_origins.items = pp->origins.items;
+  output->line_origins.count = output->line_origins.capacity = pp->origins.count;
+  pp->origins.items = NULL;
   return output;
 }
 
