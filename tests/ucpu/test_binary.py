@@ -32,8 +32,8 @@ def version2(code, memory, entry=0):
             + memory.ljust(SIZE, b"\0") + code)
 
 
-SOURCE = ("halt | main: mov v1.2, 1.5 | out v1.2 | out v1 | b.ne 6 | halt | out [sp, -8] | out [1] | "
-          "csel x1, xzr, -2, lt | out x1 | .data | .db 0, 7")
+SOURCE = ("halt | main: mov v1.2, 1.5 | out v1.2 | out v1 | b.ne 6 | halt | out [sp, -8] | "
+          "out [1] | csel x1, xzr, -2, lt | out x1 | .data | .db 0, 7")
 CODE = [
     instruction("halt"), instruction("mov", (LANE, 1, 2), (FLOAT, float_bits(1.5))),
     instruction("out", (LANE, 1, 2)), instruction("out", (VECTOR, 1)),
@@ -58,7 +58,8 @@ class Binary(UcpuTest):
         return self.write("again.asm", self.run_binary(content, "dis", "--source").stdout)
 
     def test_writing(self):
-        self.assertEqual(self.build(self.write("p.asm", lines_of(SOURCE)), "--mem-size", SIZE), PROGRAM)
+        source = self.write("p.asm", lines_of(SOURCE))
+        self.assertEqual(self.build(source, "--mem-size", SIZE), PROGRAM)
 
     def test_every_opcode(self):
         built = self.build(self.write("p.asm", "\n".join(KEYWORDS)), "--mem-size", SIZE)
@@ -85,8 +86,8 @@ class Binary(UcpuTest):
 
     def test_disassembly_assembles_to_the_same_bytes(self):
         odd = self.write("odd.asm", lines_of(
-            f"{SOURCE} | .text | x1: b =x1 | jmp 99 | out 1.0e16 | out -0.0 | out 1.0e999 | b eq, end | "
-            "jalr x1, [x2, 3] | add x0 | mov x0, -0x8000000000000000 | end:"))
+            f"{SOURCE} | .text | x1: b =x1 | jmp 99 | out 1.0e16 | out -0.0 | out 1.0e999 | "
+            "b eq, end | jalr x1, [x2, 3] | add x0 | mov x0, -0x8000000000000000 | end:"))
         for source in [odd, *(ROOT / "bench/ucpu").glob("*.asm")]:
             built = self.build(source)
             self.assertEqual(self.build(self.source_of(built)), built)
@@ -99,8 +100,8 @@ class Binary(UcpuTest):
     def test_bad_files_are_refused(self):
         bad = [PROGRAM[:size] for size in range(6, len(PROGRAM), 5)] + [
             b"CPUSA\4" + PROGRAM[6:], version3([b"\x70\0"]), version3([], entry=1),
-            version3([], size=1 << 62), version3([], sp=SIZE + 8), version3([], [(2**64 - 1, b"ab")]),
-            version3([], [(SIZE // 2 - 1, b"ab")]), version2([], b"")[:999],
+            version3([], size=1 << 62), version3([], sp=SIZE + 8), version2([], b"")[:999],
+            version3([], [(SIZE // 2 - 1, b"ab")]), version3([], [(2**64 - 1, b"ab")]),
             *(version3([instruction("out", operand)]) for operand in [
                 (REGISTER, 33), (VECTOR, -1), (LANE, 0, 4), (MEMORY, -2), (CONDITION, 0), (8, 0)])]
         for content in bad:

@@ -8,33 +8,43 @@ from support.ucpu import KEYWORDS, UcpuTest
 ERRORS = [
     ("jle 0", "Unknown instruction: jle", "b.le"), ("jge 0", "Unknown instruction: jge", "b.ge"),
     ("b.xx 0", "Unknown instruction: b.xx", ""), ("mvo x0, 1", "Unknown instruction: mvo", "MOV"),
-    (".db 1", "Unknown instruction: .db", ".data"), ("equ A, 1", "Unknown instruction: equ", ".equ"),
+    (".db 1", "Unknown instruction: .db", ".data"),
+    ("equ A, 1", "Unknown instruction: equ", ".equ"),
     ("1a: nop", "Invalid label: 1a", ""), ("é:", "Invalid label: é", ""),
-    ("my label:", "Invalid label: my label", ""), ("loop: jmp Loop", "Undefined label: Loop", "loop"),
+    ("my label:", "Invalid label: my label", ""),
+    ("loop: jmp Loop", "Undefined label: Loop", "loop"),
     ("inc x32", "Undefined label: x32", "x0-x31"), ("out v0.4", "Undefined label: v0.4", "lanes"),
     ("out =a", "Undefined symbol: a", ""), ("out #a", "Bad immediate: #a", ""),
     ("out #1+", "Bad immediate: #1+", ""), ("out #1/0", "Bad immediate: #1/0", "zero"),
     (".data | .asciiz \"a\"", "Unknown data directive: ASCIIZ", ".asciz"),
     (".data | mov x0, 1", "Unknown data directive: MOV", ".text"),
-    (".data | .db a", "Invalid data value: a", ""), (".data | .dw 1.5", "Invalid data value: 1.5", ".dd"),
+    (".data | .db a", "Invalid data value: a", ""),
+    (".data | .dw 1.5", "Invalid data value: 1.5", ".dd"),
     (".data | .db \"a", "Invalid data value: \"a", "closed"),
     (".data | .ascii 5", "Invalid data value: 5", "string"),
     (".data | .db \"\\q\"", "Invalid data value: \"\\q\"", "escapes"),
-    ("ld x0, [x1, 8", "Malformed memory operand: [x1, 8", "]"), ("ld x0, [ ]", "Empty memory operand", ""),
+    ("ld x0, [x1, 8", "Malformed memory operand: [x1, 8", "]"),
+    ("ld x0, [ ]", "Empty memory operand", ""),
     ("ld x0, [a]", "Bad memory base: a", ""), ("ld x0, [v0]", "Bad memory base: v0", ""),
-    ("ld x0, [x1, x2]", "Bad memory offset: x2", "add"), ("ld x0, [x1, a]", "Bad memory offset: a", ""),
-    ("out 1 2", "Cannot parse operand: 1 2", ""), ("out 1<<2", "Cannot parse operand: 1<<2", "shifts"),
+    ("ld x0, [x1, x2]", "Bad memory offset: x2", "add"),
+    ("ld x0, [x1, a]", "Bad memory offset: a", ""),
+    ("out 1 2", "Cannot parse operand: 1 2", ""),
+    ("out 1<<2", "Cannot parse operand: 1<<2", "shifts"),
     ("out 1.", "Cannot parse operand: 1.", ""), ("out [x1]!", "Cannot parse operand: [x1]!", ""),
     ("out 0x10000000000000000", "Cannot parse operand: 0x1", "64 bits"),
     ("out " + "(" * 5000, "Cannot parse operand: (", "nested"),
     ("addi x0,, 1", "Empty operand", ""), ("inc x0,", "Empty operand", ""),
-    (".equ A, 1&2", "Bad .equ expression: '1&2'", "bits"), (".equ A 5/0", "Bad .equ expression: '5/0'", ""),
-    (".equ A, A+1", "Bad .equ expression: 'A+1'", "above"), (".equ A", ".equ format: .equ NAME <expr>", ""),
-    ("#include \"none\"", "Include file 'none' not found", ""), ("#include", "#include format error", ""),
+    (".equ A, 1&2", "Bad .equ expression: '1&2'", "bits"),
+    (".equ A 5/0", "Bad .equ expression: '5/0'", ""),
+    (".equ A, A+1", "Bad .equ expression: 'A+1'", "above"),
+    (".equ A", ".equ format: .equ NAME <expr>", ""),
+    ("#include \"none\"", "Include file 'none' not found", ""),
+    ("#include", "#include format error", ""),
     ("mov 5, x0", "operand: 5", "register"), ("beq x0, 5, 0", "operand: 5", ""),
     ("add x0, 1.5", "operand: 1.5", "fcvt"), ("mov x0, v0", "operand: v0", "fcvt"),
     ("vadd v0.1, v1, v2", "operand: v0.1", ""), ("sys x0", "operand: x0", ""),
-    ("csel x0, x1, x2, 3", "operand: 3", "condition"), ("nop " + "1," * 300 + "1", "at most 255", ""),
+    ("csel x0, x1, x2, 3", "operand: 3", "condition"),
+    ("nop " + "1," * 300 + "1", "at most 255", ""),
 ]
 COUNTS = [
     ("add x0, x1, x2", "ADD: expected 2, got 3"), ("branch_not_equal 0", "BNE: expected 3, got 1"),
@@ -95,8 +105,8 @@ class Errors(UcpuTest):
 
     def test_bounds_are_exact_in_a_hot_loop(self):
         for size in 1000003, 1 << 20:
-            self.check_fails("a: inc x1 | sw x1, [x1] | jmp a", 2, f"Address {size - 3:#x} out of bounds",
-                             "--mem-size", size)
+            self.check_fails("a: inc x1 | sw x1, [x1] | jmp a", 2,
+                             f"Address {size - 3:#x} out of bounds", "--mem-size", size)
 
     def test_data_must_stay_below_the_heap(self):
         done = self.run_text(".data | .dq 1, 2, 3, 4, 5", "--mem-size", "64")
@@ -110,7 +120,7 @@ class Errors(UcpuTest):
 
     def test_jumbled_text_is_refused_cleanly(self):
         chance = random.Random(7)
-        pieces = list(KEYWORDS) + [".equ", ".data", ".text", ".db", "x1", "v1.1", "1.5", "0x", "é", "a"]
+        pieces = list(KEYWORDS) + ".equ .data .text .db x1 v1.1 1.5 0x é a".split()
         pieces += list(" \n\n\n\t,,[]()#=:'\"\\-/%;.\0") * 6
         for _ in range(60):
             self.write("p.pl", "".join(chance.choices(pieces, k=400)))

@@ -97,12 +97,13 @@ class HostCalls(UcpuTest):
         for number, clock in clocks.items():
             before, read, after = clock(), int(self.run_text(integer(number)).stdout), clock()
             self.assertTrue(before <= read <= after, number)
-        slept = self.run_text(f"sys 138 | mov x5, x0 | {call(92, 20)} | sys 138 | sub x0, x5 | out x0")
+        slept = self.run_text(
+            f"sys 138 | mov x5, x0 | {call(92, 20)} | sys 138 | sub x0, x5 | out x0")
         self.assertGreaterEqual(int(slept.stdout), 20000)
 
     def test_arguments_and_lines(self):
-        self.check(" | ".join([integer(129), string(130, 1), string(130, 2), string(130, -1)]), "2é",
-                   "--", "a", "é")
+        self.check(" | ".join([integer(129), string(130, 1), string(130, 2), string(130, -1)]),
+                   "2é", "--", "a", "é")
         self.check("sys 131 | sys 24 | out 0 | " * 4, "one 00last00", stdin=b"one \r\n\nlast")
 
     def test_files(self):

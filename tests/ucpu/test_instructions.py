@@ -100,7 +100,8 @@ def flag_cases():
         for name, right, carry in [("adds", b, 0), ("subs", b ^ MASK, 1), ("addc", b, 0),
                                    ("addc", b, 1), ("subc", b ^ MASK, 0), ("subc", b ^ MASK, 1)]:
             result, holds = add_with_carry(a, right, carry)
-            yield flag_case(f"{operands} | cmp {carry}, 1 | {name} x0, x1, x2 | out x0", holds, result)
+            code = f"{operands} | cmp {carry}, 1 | {name} x0, x1, x2 | out x0"
+            yield flag_case(code, holds, result)
         holds = add_with_carry(a, b ^ MASK, 1)[1]
         yield flag_case(f"{operands} | cmp x1, x2", holds)
         for name, condition in dict(jmp="al", b="al", jz="eq", jnz="ne", je="eq", jl="lt", jg="gt",
@@ -111,7 +112,8 @@ def flag_cases():
         for name, meaning in COMPARISONS.items():
             yield branch(f"{name} x1, x2,"), int(meaning(a, b))
         yield branch("cbz x1,") + " | " + branch("cbnz x1,"), "01" if a else "10"
-        yield branch("tbz x1, x2,") + " | " + branch(f"tbnz x1, {b},"), ["10", "01"][a >> b % 64 & 1]
+        is_set = a >> b % 64 & 1
+        yield branch("tbz x1, x2,") + " | " + branch(f"tbnz x1, {b},"), "01" if is_set else "10"
 
 
 def memory_cases():
@@ -192,9 +194,9 @@ class Instructions(UcpuTest):
     def test_in_a_hot_loop(self):
         for family in FAMILIES:
             cases = list(family())
+            sample = cases[:100] if family is flag_cases else cases[::len(cases) // 400 + 1]
             with self.subTest(family.__name__):
-                self.check_each(cases[:100] if family is flag_cases else cases[::len(cases) // 400 + 1],
-                                DATA, rounds=300)
+                self.check_each(sample, DATA, rounds=300)
 
     def test_ways_to_start_and_end(self):
         self.check("out 1 | main: out 2 | halt | out 3", "2")

@@ -11,8 +11,9 @@ class Syntax(UcpuTest):
                    "12359354")
 
     def test_numbers_and_expressions(self):
-        values = {"0x1F": 31, "16f": 16, "0xFFu": 255, "010": 10, "0o17": 15, "0B101": 5, "1_0UL": 10,
-                  "0xffff_ffff_ffff_ffff": -1, "'A'": 65, "'\\''": 39, "'\\x7f'": 127, "'世'": 0x4E16,
+        values = {"0x1F": 31, "16f": 16, "0xFFu": 255, "010": 10, "0o17": 15, "0B101": 5,
+                  "1_0UL": 10, "0xffff_ffff_ffff_ffff": -1,
+                  "'A'": 65, "'\\''": 39, "'\\x7f'": 127, "'世'": 0x4E16,
                   "','": 44, "':'": 58, "'['": 91, "7/2*2": 6, "-7%3": -1, "-7/2": -3, "2+3*4": 14,
                   "#-(2 + 3) * +4": -20, "0x7fffffffffffffff + 1": -2**63,
                   "(-0x8000000000000000) / -1": -2**63}
@@ -20,8 +21,8 @@ class Syntax(UcpuTest):
         self.check("out #-2.0e3 | out 1.5E-1", "-20000.15")
 
     def test_constants(self):
-        self.check(".equ A, 2 | .SET B = A * 2 | .equ C -B | out A | out B | out C | out D | .equ D=7",
-                   "24-47")
+        self.check(".equ A, 2 | .SET B = A * 2 | .equ C -B | out A | out B | out C | "
+                   "out D | .equ D=7", "24-47")
         self.check(".equ N, 1 | .equ M, N | .data | a: .db N, L | .equ N, 2 | .equ L, 9 | .text | "
                    "out N | out M | lb x0, [a] | out x0 | lb x0, [a + 1] | out x0", "2119")
         self.check(".data | s: .ascii \"abc\" | e: | .equ SIZE, e - s | .text | out SIZE", "3")
@@ -31,8 +32,8 @@ class Syntax(UcpuTest):
         self.check(".equ a, 7 | nop | a: out a", "1")
         self.check("nop | x1: out =x1 | eq: out eq | $a.b_1: out $a.b_1 | A: a: out A", "1234")
         self.check("b eq | out 1 | eq: b al, ne | out 2 | ne: b.al lt | out 3 | lt:", "")
-        self.check(".data | .db 0, 0, 0, 0, 0 | both: .db 0 | .text | jmp both | halt | both: out both",
-                   "5")
+        self.check(".data | .db 0, 0, 0, 0, 0 | both: .db 0 | .text | jmp both | halt | "
+                   "both: out both", "5")
 
     def test_data(self):
         directives = {
@@ -44,8 +45,8 @@ class Syntax(UcpuTest):
             ".db end, 7": "0207",
         }
         for directive, content in directives.items():
-            self.check(f"data | {directive} | end: | text | next: lb x0, [x1] | uxtb x0, x0 | out x0 | "
-                       "out 10 | inc x1 | cmp x1, end | jl next",
+            self.check(f"data | {directive} | end: | text | next: lb x0, [x1] | "
+                       "uxtb x0, x0 | out x0 | out 10 | inc x1 | cmp x1, end | jl next",
                        "".join(f"{byte}\n" for byte in bytes.fromhex(content)))
 
     def test_includes(self):
