@@ -21,8 +21,7 @@ static bool paste(Substitution *s, PpToken right) {
   PpToken joined = right.kind == PP_NOTHING ? *left : right;
   if (left->kind != PP_NOTHING && right.kind != PP_NOTHING) {
     Text text = {0};
-    text_add(&text, left->text);
-    text_add(&text, right.text);
+    text_printf(&text, "%.*s%.*s", STR_ARGS(left->text), STR_ARGS(right.text));
     if (!pp_make_token(s->pp, &text, &joined))
       return false;
     right.has_space = false;
