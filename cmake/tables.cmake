@@ -26,7 +26,8 @@ foreach(folder ${table_folders})
   string(REGEX REPLACE ".*/([^/]+)/table$" "\\1" name ${folder})
   file(GLOB tables CONFIGURE_DEPENDS ${folder}/*.txt)
   set(output ${TRINE_GENERATED}/isa/${name})
-  set(emitters ${TRINE_GENERATED}/trine/${name}_instructions.h)
+  set(emitters ${TRINE_GENERATED}/trine/${name}_instructions.h
+    ${TRINE_GENERATED}/trine/${name}_bits.h)
   file(MAKE_DIRECTORY ${output} ${TRINE_GENERATED}/trine)
   add_custom_command(OUTPUT ${output}/table.c ${output}/table.h ${emitters}
     COMMAND ${tablegen} ${TRINE_GENERATED} ${name} ${tables}

@@ -75,6 +75,7 @@ typedef struct Isa {
   IrVar hot_vars[ISA_HOT_VAR_COUNT];
   const AsmTarget *assembler;  // These two are NULL for a machine with its own front end.
   const ObjectTarget *object;
+  const char *source_preamble;  // A line that text printed `as_source` needs first, or NULL.
   // Both return the instruction's size, or 0 when `code` holds too little of it. What isn't an
   // instruction is lifted to a fault, and printed as data.
   unsigned (*lift)(IrBuilder *ir, const IsaCode *code);

@@ -30,6 +30,7 @@ int main(int argc, char **argv) {
   check_rows(&model);
   build_decode_tree(&model);
   write_file(&model, formatted(&model, "%s/trine/%s_instructions.h", output, name), write_emitters);
+  write_file(&model, formatted(&model, "%s/trine/%s_bits.h", output, name), write_bits);
   write_file(&model, formatted(&model, "%s/isa/%s/table.h", output, name), write_header);
   write_file(&model, formatted(&model, "%s/isa/%s/table.c", output, name), write_data);
   arena_free(&model.arena);

@@ -123,3 +123,4 @@ void build_decode_tree(Model *model);
 void write_header(Model *model, FILE *out);
 void write_data(Model *model, FILE *out);
 void write_emitters(Model *model, FILE *out);
+void write_bits(Model *model, FILE *out);

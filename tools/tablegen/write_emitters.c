@@ -5,7 +5,11 @@
 #include "model.h"
 
 static Bindings row_bindings(Model *model, const Row *row) {
-  return (Bindings){{{"mnemonic", row->mnemonic}, {"size", formatted(model, "%u", row->size)}}, 2};
+  return (Bindings){{{"mnemonic", row->mnemonic},
+                     {"size", formatted(model, "%u", row->size)},
+                     {"bits", formatted(model, "0x%08xU", row->bits)},
+                     {"extensions", formatted(model, "0x%xU", row->extensions)}},
+                    4};
 }
 
 static const char *fill(Model *model, const char *text, const Row *row, const OperandUse *use) {
@@ -38,7 +42,7 @@ static void write_emitter(Model *model, FILE *out, const Row *row, const char *n
   Bindings bindings = row_bindings(model, row);
   const char *emit = substitute(model, model->emit, &bindings);
   const char *word = formatted(model, "0x%08xU", row->bits);
-  fprintf(out, "static inline void %s(trine_emitter *e", name);
+  fprintf(out, "static inline void %s(TrineEmitter *e", name);
   for (size_t i = 0; i < row->operands.count; i++) {
     const OperandUse *use = &row->operands.items[i];
     const Kind *kind = use->operand->kind;
@@ -66,5 +70,16 @@ void write_emitters(Model *model, FILE *out) {
         fail(model, "line %u has an emitter %s too: tell them apart with as=",
              model->rows.items[j].place.line, names[i]);
     write_emitter(model, out, row, names[i]);
+  }
+}
+
+void write_bits(Model *model, FILE *out) {
+  fputs("// The fixed bits of each row that has an emitter.\n#pragma once\n\n", out);
+  size_t prefix_size = strlen("trine__") + strlen(model->prefix);
+  for (size_t i = 0; i < model->rows.count && model->emit; i++) {
+    const Row *row = &model->rows.items[i];
+    if (row->has_emitter)
+      fprintf(out, "#define TRINE_%s_BITS_%s 0x%08xU\n", model->constant_prefix,
+              identifier(model, emitter_name(model, row) + prefix_size, toupper), row->bits);
   }
 }
