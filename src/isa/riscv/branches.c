@@ -20,10 +20,6 @@ enum {
   OPPOSITE_BIT = 1 << 12,
   RD_MASK = 31 << 7,
   OPCODE_MASK = 0x7f,
-  C_BEQZ = 0xc001,
-  C_J = 0xa001,
-  C_JAL = 0x2001,
-  C_NOP = 0x0001,
 };
 
 #define FAR INT32_MIN, INT32_MAX - 0x800
@@ -52,17 +48,18 @@ static const BranchForm forms[] = {
 };
 
 static bool has_own_scratch(uint32_t bits) {
-  return (bits & OPCODE_MASK) == RV_WORD_JAL && bits & RD_MASK;
+  return (bits & OPCODE_MASK) == TRINE_RV_BITS_JAL && bits & RD_MASK;
 }
 
 static uint32_t short_branch(uint32_t bits, int64_t distance) {
-  return C_BEQZ | rv_move_bits(bits, 12, 1, 13) | rv_move_bits(bits, 15, 3, 7) |
-         rv_cb_field((uint64_t)distance);
+  return (bits & OPPOSITE_BIT ? TRINE_RV_BITS_C_BNEZ : TRINE_RV_BITS_C_BEQZ) |
+         trine_rv_scatter(TRINE_RV_FIELD_C_HIGH, bits >> 15) |
+         trine_rv_scatter(TRINE_RV_FIELD_C_B, (uint64_t)distance);
 }
 
 void rv_write_pair(uint8_t *at, unsigned base, uint32_t second, int64_t distance) {
-  store_le(at, 4, RV_WORD_AUIPC | base << 7 | rv_u_field((uint64_t)distance));
-  store_le(at + 4, 4, second | base << 15 | rv_i_field((uint64_t)distance));
+  store_le(at, 4, TRINE_RV_BITS_AUIPC | base << 7 | rv_upper_part((uint64_t)distance));
+  store_le(at + 4, 4, second | base << 15 | trine_rv_scatter(TRINE_RV_FIELD_I, (uint64_t)distance));
 }
 
 // The forms that end in a jump, which `skip` bytes of an opposite branch may come before.
@@ -73,23 +70,27 @@ static void write_long(uint8_t *at, const Item *item, int64_t distance) {
   if (skip == 2)
     store_le(at, 2, short_branch(item->bits ^ OPPOSITE_BIT, form->size));
   else if (skip == 4)
-    store_le(at, 4, (item->bits ^ OPPOSITE_BIT) | rv_b_field(form->size));
+    store_le(at, 4, (item->bits ^ OPPOSITE_BIT) | trine_rv_scatter(TRINE_RV_FIELD_B, form->size));
   if (form->needs_scratch)
-    rv_write_pair(at + skip, link ? link >> 7 : item->scratch & 31, RV_WORD_JALR | link,
+    rv_write_pair(at + skip, link ? link >> 7 : item->scratch & 31, TRINE_RV_BITS_JALR | link,
                   distance - skip);
   else
-    store_le(at + skip, 4, RV_WORD_JAL | link | rv_j_field((uint64_t)(distance - skip)));
+    store_le(
+        at + skip, 4,
+        TRINE_RV_BITS_JAL | link | trine_rv_scatter(TRINE_RV_FIELD_J, (uint64_t)(distance - skip)));
 }
 
 static void write_branch(uint8_t *at, const Item *item, uint64_t address, int64_t distance) {
   (void)address;
   unsigned form = item->form;
   if (form == TRINE_RV_FORM_BRANCH || form == FORM_ONCE_SHORT_BRANCH)
-    store_le(at, 4, item->bits | rv_b_field((uint64_t)distance));
+    store_le(at, 4, item->bits | trine_rv_scatter(TRINE_RV_FIELD_B, (uint64_t)distance));
   else if (form == TRINE_RV_FORM_SHORT_BRANCH)
     store_le(at, 2, short_branch(item->bits, distance));
   else if (form == TRINE_RV_FORM_SHORT_JUMP)
-    store_le(at, 2, (item->bits & RD_MASK ? C_JAL : C_J) | rv_cj_field((uint64_t)distance));
+    store_le(at, 2,
+             (item->bits & RD_MASK ? TRINE_RV_BITS_C_JAL : TRINE_RV_BITS_C_J) |
+                 trine_rv_scatter(TRINE_RV_FIELD_C_J, (uint64_t)distance));
   else if (form == TRINE_RV_FORM_PAIR)
     rv_write_pair(at, (unsigned)bit_field(item->bits, 15, 5), item->bits, distance);
   else
@@ -97,9 +98,9 @@ static void write_branch(uint8_t *at, const Item *item, uint64_t address, int64_
 }
 
 static void write_nops(uint8_t *at, size_t size) {
-  fill_pattern(at, size, 4, RV_WORD_NOP);
+  fill_pattern(at, size, 4, TRINE_RV_BITS_NOP);
   if (size & 2)
-    store_le(at + size % 2, 2, C_NOP);
+    store_le(at + size % 2, 2, TRINE_RV_BITS_C_NOP);
 }
 
 const EmitTarget rv_emit_target = {

@@ -80,8 +80,8 @@ static const RelocationKind *relocation(uint32_t type) {
   return type < COUNT_OF(kinds) && kinds[type].name[0] ? &kinds[type] : NULL;
 }
 
-static uint64_t with_field(uint64_t old, uint32_t (*field)(uint64_t), uint64_t value) {
-  return (old & ~(uint64_t)field(UINT64_MAX)) | field(value);
+static inline uint64_t with_field(uint64_t old, TrineRvField field, uint64_t value) {
+  return (old & ~(uint64_t)trine_rv_scatter(field, UINT64_MAX)) | trine_rv_scatter(field, value);
 }
 
 static uint64_t patched(uint64_t old, Field field, uint64_t value) {
@@ -97,21 +97,22 @@ static uint64_t patched(uint64_t old, Field field, uint64_t value) {
     case FIELD_SUBTRACT6:
       return (old & 0xc0) | ((old - value) & 0x3f);
     case FIELD_I:
-      return with_field(old, rv_i_field, value);
+      return with_field(old, TRINE_RV_FIELD_I, value);
     case FIELD_S:
-      return with_field(old, rv_s_field, value);
+      return with_field(old, TRINE_RV_FIELD_S, value);
     case FIELD_U:
-      return (old & 0xfff) | rv_u_field(value);
+      return (old & 0xfff) | rv_upper_part(value);
     case FIELD_B:
-      return with_field(old, rv_b_field, value);
+      return with_field(old, TRINE_RV_FIELD_B, value);
     case FIELD_J:
-      return with_field(old, rv_j_field, value);
+      return with_field(old, TRINE_RV_FIELD_J, value);
     case FIELD_CB:
-      return with_field(old, rv_cb_field, value);
+      return with_field(old, TRINE_RV_FIELD_C_B, value);
     case FIELD_CJ:
-      return with_field(old, rv_cj_field, value);
+      return with_field(old, TRINE_RV_FIELD_C_J, value);
     case FIELD_CALL:
-      return (old & 0xfff) | rv_u_field(value) | with_field(old >> 32, rv_i_field, value) << 32;
+      return (old & 0xfff) | rv_upper_part(value) |
+             with_field(old >> 32, TRINE_RV_FIELD_I, value) << 32;
   }
   return value;
 }
@@ -124,15 +125,15 @@ static void patch(uint8_t *at, const RelocationKind *kind, uint64_t value) {
 static void write_stub(uint8_t *at, uint32_t load, uint64_t distance) {
   enum { T3 = 28 };
   rv_write_pair(at, T3, load | T3 << 7, (int64_t)distance);
-  store_le(at + 8, 4, RV_WORD_JALR | T3 << 15);
+  store_le(at + 8, 4, TRINE_RV_BITS_JALR | T3 << 15);
 }
 
 static void write_stub_64(uint8_t *at, uint64_t address, uint64_t slot) {
-  write_stub(at, RV_WORD_LD, slot - address);
+  write_stub(at, TRINE_RV_BITS_LD, slot - address);
 }
 
 static void write_stub_32(uint8_t *at, uint64_t address, uint64_t slot) {
-  write_stub(at, RV_WORD_LW, slot - address);
+  write_stub(at, TRINE_RV_BITS_LW, slot - address);
 }
 
 #define RV_OBJECT_TARGET(bits)                                                                   \
