@@ -44,7 +44,7 @@ const ShapeSet *select_shapes(Model *model, const char *selection) {
 }
 
 static bool names_shapes(const char *attribute) {
-  return !strchr(attribute, '=') && !same(attribute, "overlaps") && !same(attribute, "no_emitter");
+  return !strpbrk(attribute, "={") && !same(attribute, "overlaps") && !same(attribute, "no_emitter");
 }
 
 static void apply_pattern(Model *model, Row *row, const char *pattern, const Bindings *bindings) {
@@ -109,7 +109,7 @@ static void apply_attribute(Model *model, Row *row, const char *attribute) {
     row->overlaps = true;
   else if (same(attribute, "no_emitter"))
     row->has_emitter = false;
-  else
+  else if (*attribute)
     fail(model, "there is no attribute %s", attribute);
 }
 

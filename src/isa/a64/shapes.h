@@ -33,6 +33,25 @@ typedef enum {
   A64_SHAPE_COUNT,
 } A64Shape;
 
+// An operand that is a name has for its shape the set that it comes from.
+typedef enum {
+  A64_SHAPE_PREFETCH,
+  A64_SHAPE_BARRIER,
+  A64_SHAPE_ISB,
+  A64_SHAPE_LANDING,
+  A64_SHAPE_PSB,
+  A64_SHAPE_TSB,
+  A64_SHAPE_PSTATE,
+  A64_SHAPE_AT,
+  A64_SHAPE_DC,
+  A64_SHAPE_IC,
+  A64_SHAPE_IC_ALL,
+  A64_SHAPE_TLBI,
+  A64_SHAPE_TLBI_ALL,
+  A64_SHAPE_CONTROL,
+  A64_SHAPE_REGISTER,
+} A64NameSet;
+
 static inline unsigned a64_element_log2(A64Shape shape) {
   return shape & 7U;
 }
