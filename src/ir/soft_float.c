@@ -221,11 +221,6 @@ static Bits128 multiply_high(Bits128 a, Bits128 b) {
   return high | (((uint64_t)low | (uint64_t)other_middle) != 0);
 }
 
-static bool is_zero_times_infinity(SoftNumber a, SoftNumber b) {
-  return (a.kind == SOFT_ZERO && b.kind == SOFT_INFINITE) ||
-         (a.kind == SOFT_INFINITE && b.kind == SOFT_ZERO);
-}
-
 // Exact for formats of up to 64 bits.
 static SoftNumber multiply_numbers(SoftNumber a, SoftNumber b) {
   SoftNumber product = {.is_negative = a.is_negative != b.is_negative};
@@ -244,14 +239,14 @@ Bits128 soft_multiply(SoftFloat f, Bits128 a, Bits128 b) {
   SoftNumber y = soft_unpack(f, b);
   if (soft_is_nan(x) || soft_is_nan(y))
     return pack_nan(f, chosen_nan(x, y));
-  return is_zero_times_infinity(x, y) ? soft_invalid(f) : soft_pack(f, multiply_numbers(x, y));
+  return soft_is_zero_times_infinity(x, y) ? soft_invalid(f) : soft_pack(f, multiply_numbers(x, y));
 }
 
 Bits128 soft_multiply_add(SoftFloat f, Bits128 a, Bits128 b, Bits128 c, int scale) {
   SoftNumber x = soft_unpack(f, a);
   SoftNumber y = soft_unpack(f, b);
   SoftNumber addend = soft_unpack(f, c);
-  if (is_zero_times_infinity(x, y) && addend.kind != SOFT_SIGNALING_NAN)
+  if (soft_is_zero_times_infinity(x, y) && addend.kind != SOFT_SIGNALING_NAN)
     return soft_invalid(f);
   SoftNumber nan = chosen_nan(addend, chosen_nan(x, y));
   if (soft_is_nan(nan))

@@ -65,6 +65,11 @@ static inline bool soft_is_nan(SoftNumber n) {
   return n.kind >= SOFT_QUIET_NAN;
 }
 
+static inline bool soft_is_zero_times_infinity(SoftNumber a, SoftNumber b) {
+  return (a.kind == SOFT_ZERO && b.kind == SOFT_INFINITE) ||
+         (a.kind == SOFT_INFINITE && b.kind == SOFT_ZERO);
+}
+
 static inline int soft_bias(SoftFloat f) {
   return (1 << (f.exponent_bits - 1)) - 1;
 }
