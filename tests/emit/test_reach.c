@@ -24,35 +24,26 @@ typedef struct {
   const char *triple, *as_flags, *ld_flags;
 } Setup;
 
-static void add_row(TrineEmitter *emitter, Text *text, const Setup *setup, const Row *row) {
-  TrineLabel target = trine_new_label(emitter);
-  size_t gap = row->distance > 0 ? (size_t)row->distance - row->size : (size_t)-row->distance;
-  if (row->distance < 0) {
-    trine_bind(emitter, target);
-    trine_emit_zeros(emitter, gap);
-    text_printf(text, ".skip %zu\n", gap);
-  }
-  setup->emit(emitter, row->word, target);
-  text_printf(text, ".set T, . + %d\n%s\n1:\n", row->distance, row->text);
-  if (row->distance > 0) {
-    trine_emit_zeros(emitter, gap);
-    trine_bind(emitter, target);
-    text_printf(text, ".skip %zu\n", gap);
-  }
+static void add_gap(TrineEmitter *emitter, Text *text, int32_t size) {
+  trine_emit_zeros(emitter, (size_t)size);
+  text_printf(text, ".skip %d\n", size);
 }
 
 // The longest reaches are measured to an address, which needs no gap.
-static void add_far_row(TrineEmitter *emitter, Text *text, const Setup *setup, const Row *row,
-                        uint64_t *address) {
+static void add_row(TrineEmitter *emitter, Text *text, const Setup *setup, const Row *row) {
   TrineLabel target = trine_new_label(emitter);
-  trine_bind_address(emitter, target, *address + (uint64_t)(int64_t)row->distance);
+  if (row->distance > MAX_GAP || row->distance < -MAX_GAP) {
+    trine_bind_address(emitter, target, (uint64_t)((int64_t)BASE + row->distance));
+  } else if (row->distance < 0) {
+    trine_bind(emitter, target);
+    add_gap(emitter, text, -row->distance);
+  }
   setup->emit(emitter, row->word, target);
   text_printf(text, ".set T, . + %d\n%s\n1:\n", row->distance, row->text);
-  *address += row->size;
-}
-
-static bool is_far(const Row *row) {
-  return row->distance > MAX_GAP || row->distance < -MAX_GAP;
+  if (row->distance > 0 && row->distance <= MAX_GAP) {
+    add_gap(emitter, text, row->distance - (int32_t)row->size);
+    trine_bind(emitter, target);
+  }
 }
 
 static void compare(TrineEmitter *emitter, Text *text, const Setup *setup) {
@@ -66,11 +57,8 @@ static void compare(TrineEmitter *emitter, Text *text, const Setup *setup) {
                          setup->triple, setup->as_flags, setup->ld_flags, BASE),
                    0);
   Text theirs = read_file("a");
-  assert_int_equal(align_up(size, 4), align_up(theirs.count, 4));
-  for (size_t i = 0; i < size; i++) {
-    if (ours[i] != (uint8_t)theirs.items[i])
-      fail_msg("the bytes differ at 0x%zx", i);
-  }
+  if (theirs.count - size > 2 || memcmp(ours, theirs.items, size) != 0)
+    fail_msg("the bytes differ for:\n%s", text_string(text));
   free(ours);
   text_free(&theirs);
   text_free(text);
@@ -78,19 +66,13 @@ static void compare(TrineEmitter *emitter, Text *text, const Setup *setup) {
 }
 
 static void check_rows(const Setup *setup, const Row *rows, size_t count) {
-  TrineEmitter *emitter = trine_emitter_new(setup->arch);
-  trine_set_compression(emitter, setup->compress);
-  Text text = {0};
-  uint64_t address = BASE;
   for (const Row *row = rows; row < rows + count; row++) {
-    if (is_far(row))
-      add_far_row(emitter, &text, setup, row, &address);
+    TrineEmitter *emitter = trine_emitter_new(setup->arch);
+    trine_set_compression(emitter, setup->compress);
+    Text text = {0};
+    add_row(emitter, &text, setup, row);
+    compare(emitter, &text, setup);
   }
-  for (const Row *row = rows; row < rows + count; row++) {
-    if (!is_far(row))
-      add_row(emitter, &text, setup, row);
-  }
-  compare(emitter, &text, setup);
 }
 
 #define FAR(reg) "adrp " reg ", T; add " reg ", " reg ", :lo12:T; "
