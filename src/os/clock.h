@@ -23,3 +23,8 @@ static inline void random_fill(uint64_t *state, uint8_t *bytes, size_t size) {
   for (size_t at = 0; at < size; at += 8)
     store_le(bytes + at, min_u64(size - at, 8), random_next(state));
 }
+
+// The generator of drand48, and of Java.
+static inline uint64_t random48_next(uint64_t *state) {
+  return *state = (*state * 0x5deece66d + 11) & low_mask(48);
+}

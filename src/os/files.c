@@ -201,7 +201,7 @@ bool files_is_terminal(Files *files, int descriptor) {
 static bool is_hidden(const Files *files, const OpenFile *folder, const char *name) {
   if (name[0] != '.' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
     return false;
-  Place place;
+  Location place;
   if (policy_locate(files->policy, folder->path, name, USE_INSPECT_ENTRY, &place) < 0)
     return true;
   close(place.folder);

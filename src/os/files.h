@@ -57,6 +57,11 @@ bool files_print(Files *files, Str text);
 bool files_flush(Files *files);
 // The next line of input with its line end, valid until the next call; empty at the end of input.
 bool files_read_line(Files *files, Str *line);
+// Puts back the end of the line that was just read.
+static inline void files_unread(Files *files, size_t size) {
+  files->input_used -= size;
+}
+
 bool files_sleep(Files *files, uint64_t nanoseconds);
 
 // `at` is a guest's descriptor for a folder, or AT_FDCWD. Flags are the host's.

@@ -45,4 +45,4 @@ int64_t standard_read(Files *files, OpenFile *file, void *bytes, size_t size);
 bool standard_write(Files *files, OpenFile *file, const void *bytes, size_t size);
 
 // As policy_locate(), but a refusal is a warning and -EACCES.
-int files_locate(Files *files, int at, Str path, PathUse use, Place *place);
+int files_locate(Files *files, int at, Str path, PathUse use, Location *place);

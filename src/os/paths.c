@@ -16,7 +16,7 @@ static int refuse(Files *files, Str path, PathUse use) {
   return -EACCES;
 }
 
-int files_locate(Files *files, int at, Str path, PathUse use, Place *place) {
+int files_locate(Files *files, int at, Str path, PathUse use, Location *place) {
   char name[PATH_MAX];
   if (path.size >= sizeof name)
     return -ENAMETOOLONG;
@@ -37,7 +37,7 @@ int files_locate(Files *files, int at, Str path, PathUse use, Place *place) {
 }
 
 // Closes the place after a call that returned `result` and set errno.
-static int leave(const Place *place, int result) {
+static int leave(const Location *place, int result) {
   result = result < 0 ? -errno : result;
   close(place->folder);
   return result;
@@ -73,7 +73,7 @@ int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
   if (result != -ENODEV)
     return result;
   bool writes = (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));
-  Place place;
+  Location place;
   result = files_locate(files, at, path, writes ? USE_WRITE : USE_READ, &place);
   if (result < 0)
     return result;
@@ -92,7 +92,7 @@ int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
 }
 
 int files_path_status(Files *files, int at, Str path, PathUse use, struct stat *status) {
-  Place place;
+  Location place;
   int result = files_locate(files, at, path, use, &place);
   if (result < 0)
     return result;
@@ -100,7 +100,7 @@ int files_path_status(Files *files, int at, Str path, PathUse use, struct stat *
 }
 
 int files_remove(Files *files, int at, Str path, bool is_folder) {
-  Place place;
+  Location place;
   int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
   if (result < 0)
     return result;
@@ -111,20 +111,20 @@ int files_make_folder(Files *files, int at, Str path, unsigned mode) {
   struct stat status;
   if (files_path_status(files, at, path, USE_INSPECT_ENTRY, &status) == 0)
     return -EEXIST;
-  Place place;
+  Location place;
   int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
   return result < 0 ? result : leave(&place, mkdirat(place.folder, place.name, mode & 0777));
 }
 
-static bool is_folder(const Place *place) {
+static bool is_folder(const Location *place) {
   struct stat status;
   return fstatat(place->folder, place->name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
          S_ISDIR(status.st_mode);
 }
 
 int files_rename(Files *files, int from_at, Str from, int to_at, Str to) {
-  Place source;
-  Place target;
+  Location source;
+  Location target;
   int result = files_locate(files, from_at, from, USE_CHANGE_ENTRY, &source);
   if (result < 0)
     return result;
@@ -143,7 +143,7 @@ int files_rename(Files *files, int from_at, Str from, int to_at, Str to) {
 }
 
 int files_change_directory(Files *files, Str path) {
-  Place place;
+  Location place;
   int result = files_locate(files, AT_FDCWD, path, USE_READ, &place);
   if (result < 0)
     return result;

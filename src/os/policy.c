@@ -185,7 +185,7 @@ static bool allows(const Walk *walk, PathUse use) {
 }
 
 // Opens the folder that holds the resolved path's last name.
-static int open_place(Place *place) {
+static int open_place(Location *place) {
   int folder = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
   char *name = place->path + 1;
   for (char *slash; folder >= 0 && (slash = strchr(name, '/')); name = slash + 1) {
@@ -201,7 +201,7 @@ static int open_place(Place *place) {
 }
 
 static int locate(const Policy *policy, Map *pins, const char *from, const char *path, PathUse use,
-                  Place *place) {
+                  Location *place) {
   Walk walk = {.policy = policy,
                .pins = pins,
                .is_guest = use >= USE_READ,
@@ -216,12 +216,12 @@ static int locate(const Policy *policy, Map *pins, const char *from, const char 
 }
 
 int policy_locate(const Policy *policy, const char *from, const char *path, PathUse use,
-                  Place *place) {
+                  Location *place) {
   return locate(policy, NULL, from, path, use, place);
 }
 
 int policy_open_include(Policy *policy, const char *path, PathUse use) {
-  Place place;
+  Location place;
   int result = locate(policy, &policy->pinned, NULL, path, use, &place);
   if (result < 0)
     return result;

@@ -48,11 +48,11 @@ typedef struct {
   int folder;  // A descriptor, which the caller closes.
   const char *name;
   char path[PATH_MAX];  // Absolute, and free of links.
-} Place;
+} Location;
 
 // A relative path starts at the absolute path `from`, or if that is NULL, at the working directory.
 // Returns 0, POLICY_REFUSED or a negated errno.
 int policy_locate(const Policy *policy, const char *from, const char *path, PathUse use,
-                  Place *place);
-// Whether a Place's path lies in a folder that is open fully.
+                  Location *place);
+// Whether a Location's path lies in a folder that is open fully.
 bool policy_is_open(const Policy *policy, const char *path);

@@ -64,7 +64,9 @@ void process_free(Process *process);
 // is called as C calls it, between constructors and exit handlers; any other entry is jumped to.
 void process_start(Process *process);
 // Writes out whatever output is still held, after any stop. It may be called more than once. False
-// when that broke a stream or passed the limit; Machine.stop says so if the run had ended well.
+// when that broke a stream or passed the limit; Machine.stop says so if the run had ended well. It
+// also turns a simulator program's run off the end of its code into an exit, so read the stop
+// after.
 bool process_finish(Process *process);
 
 // The options' seed if there is one, or else one that differs from run to run.

@@ -75,8 +75,8 @@ bool space_set_break(Space *space, uint64_t end) {
   AddressRange *range = &space->program_break;
   if (end < range->address || end > space->stack.address - STACK_GAP_BYTES)
     return false;
-  uint64_t old_top = align_up(range_end(*range), PAGE_BYTES);
-  uint64_t new_top = align_up(end, PAGE_BYTES);
+  uint64_t old_top = max_u64(align_up(range_end(*range), PAGE_BYTES), space->break_floor);
+  uint64_t new_top = max_u64(align_up(end, PAGE_BYTES), space->break_floor);
   if (new_top > old_top && !(space_is_free(space, old_top, new_top - old_top) &&
                              space_map(space, old_top, new_top - old_top, ACCESS_DATA)))
     return false;

@@ -14,6 +14,7 @@ typedef struct {
   uint64_t room;  // Bytes that may still be mapped.
   AddressRange stack;
   AddressRange program_break;
+  uint64_t break_floor;  // Pages of the break below this are always mapped.
 } Space;
 
 // Whether the whole range lies in the window, and none of it is mapped.

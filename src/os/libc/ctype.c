@@ -1,0 +1,102 @@
+// <ctype.h> in the C locale, and the tables that glibc's macros index.
+
+#include "os/libc/tables.h"
+
+// glibc's bits, as a little-endian machine sees them.
+enum {
+  CLASS_BLANK = 0x1,
+  CLASS_CONTROL = 0x2,
+  CLASS_PUNCTUATION = 0x4,
+  CLASS_ALPHANUMERIC = 0x8,
+  CLASS_UPPER = 0x100,
+  CLASS_LOWER = 0x200,
+  CLASS_ALPHA = 0x400,
+  CLASS_DIGIT = 0x800,
+  CLASS_HEX = 0x1000,
+  CLASS_SPACE = 0x2000,
+  CLASS_PRINT = 0x4000,
+  CLASS_GRAPH = 0x8000,
+};
+
+typedef enum { TABLE_CLASSES, TABLE_LOWER, TABLE_UPPER } Table;
+
+static bool is_between(int c, int first, int last) {
+  return c >= first && c <= last;
+}
+
+static unsigned classes_of(int c) {
+  unsigned visible = CLASS_PRINT | CLASS_GRAPH;
+  if (is_between(c, '0', '9'))
+    return visible | CLASS_ALPHANUMERIC | CLASS_DIGIT | CLASS_HEX;
+  if (is_between(c | 0x20, 'a', 'z'))
+    return visible | CLASS_ALPHANUMERIC | CLASS_ALPHA | (c & 0x20 ? CLASS_LOWER : CLASS_UPPER) |
+           ((c | 0x20) <= 'f' ? CLASS_HEX : 0);
+  if (is_between(c, '!', '~'))
+    return visible | CLASS_PUNCTUATION;
+  if (c == ' ')
+    return CLASS_PRINT | CLASS_SPACE | CLASS_BLANK;
+  if (is_between(c, '\t', '\r'))
+    return CLASS_CONTROL | CLASS_SPACE | (c == '\t' ? CLASS_BLANK : 0);
+  return is_between(c, 0, 0x7f) ? CLASS_CONTROL : 0;
+}
+
+static int table_entry(Table table, int c) {
+  if (table == TABLE_CLASSES)
+    return (int)classes_of(c);
+  if (is_between(c, -128, -2))  // A signed char stands for its byte.
+    return c + 256;
+  return classes_of(c) & (table == TABLE_LOWER ? CLASS_UPPER : CLASS_LOWER) ? c ^ 0x20 : c;
+}
+
+// The variant is the class.
+static uint64_t run_is(Call *call) {
+  return classes_of(int_argument(call, 0)) & call_variant(call);
+}
+
+static uint64_t run_isascii(Call *call) {
+  return is_between(int_argument(call, 0), 0, 0x7f);
+}
+
+// For these two it is the table.
+static uint64_t run_convert(Call *call) {
+  return (uint64_t)table_entry(call_variant(call), int_argument(call, 0));
+}
+
+static uint64_t run_locate_table(Call *call) {
+  Table table = call_variant(call);
+  uint64_t pointer = LIBC_CTYPE_POINTERS + 8 * table;
+  if (LIKELY(call->runtime->libc.has_ctype_table[table]))
+    return pointer;
+  int size = table == TABLE_CLASSES ? 2 : 4;
+  int origin = LIBC_CTYPE_TABLES + 0x800 * (int)table + 128 * size;
+  for (int c = -128; c < 256; c++)
+    guest_store(call, (uint64_t)(origin + c * size), (unsigned)size,
+                (uint64_t)table_entry(table, c));
+  call->runtime->libc.has_ctype_table[table] = guest_store(call, pointer, 8, (uint64_t)origin);
+  return pointer;
+}
+
+static const Builtin rows[] = {
+    {"__ctype_b_loc", run_locate_table, RETURNS_WORD, TABLE_CLASSES},
+    {"__ctype_tolower_loc", run_locate_table, RETURNS_WORD, TABLE_LOWER},
+    {"__ctype_toupper_loc", run_locate_table, RETURNS_WORD, TABLE_UPPER},
+    {"tolower", run_convert, RETURNS_INT, TABLE_LOWER},
+    {"toupper", run_convert, RETURNS_INT, TABLE_UPPER},
+    {"__tolower", run_convert, RETURNS_INT, TABLE_LOWER},
+    {"__toupper", run_convert, RETURNS_INT, TABLE_UPPER},
+    {"isalnum", run_is, RETURNS_INT, CLASS_ALPHANUMERIC},
+    {"isalpha", run_is, RETURNS_INT, CLASS_ALPHA},
+    {"isblank", run_is, RETURNS_INT, CLASS_BLANK},
+    {"iscntrl", run_is, RETURNS_INT, CLASS_CONTROL},
+    {"isdigit", run_is, RETURNS_INT, CLASS_DIGIT},
+    {"isgraph", run_is, RETURNS_INT, CLASS_GRAPH},
+    {"islower", run_is, RETURNS_INT, CLASS_LOWER},
+    {"isprint", run_is, RETURNS_INT, CLASS_PRINT},
+    {"ispunct", run_is, RETURNS_INT, CLASS_PUNCTUATION},
+    {"isspace", run_is, RETURNS_INT, CLASS_SPACE},
+    {"isupper", run_is, RETURNS_INT, CLASS_UPPER},
+    {"isxdigit", run_is, RETURNS_INT, CLASS_HEX},
+    {"isascii", run_isascii, RETURNS_INT, 0},
+};
+
+const BuiltinTable ctype_builtins = BUILTIN_TABLE(rows);

@@ -1,0 +1,85 @@
+// The built-in libc's state for one machine, and the layout of its data in the guest's memory.
+#pragma once
+
+#include <locale.h>
+
+#include "os/process.h"
+
+typedef struct Call Call;
+typedef struct Stream Stream;
+
+// Addresses. Each of the first has room for a word.
+enum {
+  LIBC_STANDARD_STREAMS = BUILTIN_DATA_START,  // stdin, stdout and stderr, 8 bytes apart.
+  LIBC_ERRNO = BUILTIN_DATA_START + 0x18,
+  LIBC_ENVIRON = BUILTIN_DATA_START + 0x20,
+  LIBC_STACK_GUARD = BUILTIN_DATA_START + 0x28,
+  LIBC_DSO_HANDLE = BUILTIN_DATA_START + 0x30,
+  LIBC_SIGNGAM = BUILTIN_DATA_START + 0x38,
+  LIBC_OPTARG = BUILTIN_DATA_START + 0x40,
+  LIBC_OPTIND = BUILTIN_DATA_START + 0x48,
+  LIBC_OPTERR = BUILTIN_DATA_START + 0x50,
+  LIBC_OPTOPT = BUILTIN_DATA_START + 0x58,
+  LIBC_SINGLE_THREADED = BUILTIN_DATA_START + 0x60,
+  LIBC_CTYPE_POINTERS = BUILTIN_DATA_START + 0x68,  // To the three tables, 8 bytes apart.
+  LIBC_LOCALE_NAME = BUILTIN_DATA_START + 0x80,
+  LIBC_ZONE_NAME = BUILTIN_DATA_START + 0x88,
+  LIBC_BROKEN_DOWN_TIME = BUILTIN_DATA_START + 0xc0,
+  LIBC_TIME_TEXT = BUILTIN_DATA_START + 0x100,
+  LIBC_LOCALE_CONVENTIONS = BUILTIN_DATA_START + 0x180,
+  LIBC_FOLDER_ENTRY = BUILTIN_DATA_START + 0x200,
+  LIBC_CTYPE_TABLES = BUILTIN_DATA_START + 0x1000,  // Three, of 0x800 bytes each.
+  LIBC_ERROR_TEXTS = BUILTIN_DATA_START + 0x3000,   // 0x40 bytes for each number below 0xc0.
+  LIBC_FILES = BUILTIN_DATA_START + 0x8000,
+  LIBC_FILE_BYTES = 0x80,  // The part of glibc's FILE that its headers use, and some to spare.
+};
+
+enum { MAX_STREAMS = FILES_MAX_OPEN, RANDOM_WORDS = 31 };
+
+typedef struct {
+  uint64_t function, argument;
+} ExitHandler;
+
+typedef struct {
+  Stream *streams[MAX_STREAMS];  // The standard ones are made when first used.
+  VEC(ExitHandler) exit_handlers;
+  Text token;  // A number's text, on its way to the host's libc.
+  locale_t c_locale;
+  uint64_t next_token;  // strtok's.
+  unsigned option_offset;
+  uint64_t thread_data;
+  uint32_t random_words[RANDOM_WORDS];
+  unsigned random_at;
+  bool is_random_seeded;
+  uint64_t random48;
+  bool has_ctype_table[3];
+  bool tests_float_flags;
+} Libc;
+
+bool libc_init(Call *call);
+void libc_free(Libc *libc);
+
+// Sets errno, and returns -1.
+uint64_t libc_fail(Call *call, int error);
+// For the file table's results: sets errno from a negative one, and otherwise passes it on.
+uint64_t libc_result(Call *call, int64_t result);
+
+// The fault of a fortified function whose result is too long. Returns 0.
+uint64_t libc_overflow(Call *call);
+
+// These set errno and give 0 when the heap is full.
+uint64_t libc_allocate(Call *call, uint64_t size);
+uint64_t libc_allocate_zeroed(Call *call, uint64_t count, uint64_t item_size);
+uint64_t libc_reallocate(Call *call, uint64_t address, uint64_t size);
+uint64_t libc_copy_string(Call *call, Str text);
+void libc_release(Call *call, uint64_t address);
+
+// Between these, the host's libc converts and computes as the guest's would: in the C locale, with
+// the guest's rounding. Leaving passes on errno and the exception flags.
+typedef struct {
+  locale_t locale;  // The one to restore, or 0.
+  int rounding;     // Likewise, or -1.
+} HostScope;
+
+HostScope host_scope_enter(Call *call, bool needs_locale);
+void host_scope_leave(Call *call, HostScope scope);

@@ -1,0 +1,563 @@
+// The printf family. The format is parsed here; the host's libc only turns one float into digits.
+
+#include <stdio.h>
+
+#include "os/libc/format.h"
+#include "os/libc/real.h"
+#include "os/libc/stream.h"
+#include "os/libc/tables.h"
+
+typedef enum { TO_STDOUT, TO_STREAM, TO_DESCRIPTOR, TO_STRING, TO_SIZED_STRING, TO_HEAP } Target;
+
+enum {
+  OUTPUT_BYTES = 1024,
+  MAX_POSITIONS = 128,
+  ENDLESS_BYTES = 1 << 20,  // A call that has printed this much may be interrupted.
+  // No float has digits other than 0 further from the point, on either side.
+  MAX_FRACTION_DIGITS = 16500,
+  MAX_WHOLE_DIGITS = 5000,
+};
+
+typedef struct {
+  Call *call;
+  Target target;
+  Stream *stream;
+  uint64_t address, room;  // For a string: where it goes on, and how much more it may take.
+  uint64_t total;          // Of what has left the buffer.
+  bool failed;
+  size_t count;
+  char buffer[OUTPUT_BYTES];
+} Output;
+
+static void deliver(Output *out, const char *bytes, size_t size) {
+  Call *call = out->call;
+  out->total += size;
+  if (out->failed)
+    return;
+  if (out->stream) {
+    out->failed = !stream_write(call, out->stream, bytes, size);
+  } else if (out->target == TO_DESCRIPTOR) {
+    int64_t result = files_write(&call->process->files, int_argument(call, 0), bytes, size);
+    out->failed = libc_result(call, result) != size;
+  } else {
+    size = min_u64(size, out->room);
+    out->failed = !guest_write(call, out->address, bytes, size);
+    out->address += size;
+    out->room -= size;
+  }
+}
+
+static void drain(Output *out) {
+  deliver(out, out->buffer, out->count);
+  out->count = 0;
+}
+
+static inline void put(Output *out, const char *bytes, size_t size) {
+  if (UNLIKELY(size > OUTPUT_BYTES - out->count)) {
+    drain(out);
+    deliver(out, bytes, size);
+  } else if (size > 0) {
+    memcpy(out->buffer + out->count, bytes, size);
+    out->count += size;
+  }
+}
+
+static void pad_slowly(Output *out, char filler, uint64_t size) {
+  while (size > 0 && !out->failed) {
+    if (out->count == OUTPUT_BYTES) {
+      drain(out);
+      // Once a string is full, the rest only needs counting.
+      if (out->target >= TO_STRING && out->room == 0)
+        break;
+    }
+    size_t piece = min_u64(size, OUTPUT_BYTES - out->count);
+    memset(out->buffer + out->count, filler, piece);
+    out->count += piece;
+    size -= piece;
+  }
+  out->total += size;
+}
+
+static inline void pad(Output *out, char filler, uint64_t size) {
+  if (size > 0)
+    pad_slowly(out, filler, size);
+}
+
+// One conversion.
+typedef struct {
+  bool is_left, has_zeros, is_alternative;
+  char sign;  // For a number that isn't negative; or 0.
+  char letter;
+  Length length;
+  int64_t width, precision;  // The precision is -1 when there is none.
+  // Which arguments to take: from 1, or NEXT_ARGUMENT, or 0 for none.
+  int position, width_position, precision_position;
+} Conversion;
+
+enum { NEXT_ARGUMENT = -1 };
+
+// What a conversion prints: these in order, with padding to its width.
+typedef struct {
+  char prefix[4];
+  size_t prefix_size;
+  uint64_t leading_zeros;
+  Str body;
+  uint64_t trailing_zeros;
+  Str suffix;
+} Field;
+
+static void put_field(Output *out, const Conversion *how, const Field *field, bool allows_zeros) {
+  uint64_t size = field->prefix_size + field->leading_zeros + field->body.size +
+                  field->trailing_zeros + field->suffix.size;
+  uint64_t spare = (uint64_t)how->width > size ? (uint64_t)how->width - size : 0;
+  bool fills_with_zeros = allows_zeros && how->has_zeros && !how->is_left;
+  pad(out, ' ', how->is_left || fills_with_zeros ? 0 : spare);
+  put(out, field->prefix, field->prefix_size);
+  pad(out, '0', field->leading_zeros + (fills_with_zeros ? spare : 0));
+  put(out, field->body.data, field->body.size);
+  pad(out, '0', field->trailing_zeros);
+  put(out, field->suffix.data, field->suffix.size);
+  pad(out, ' ', how->is_left ? spare : 0);
+}
+
+static void put_text(Output *out, const Conversion *how, Str text) {
+  put_field(out, how, &(Field){.body = text}, false);
+}
+
+static void add_prefix(Field *field, char c) {
+  if (c)
+    field->prefix[field->prefix_size++] = c;
+}
+
+// Writes backwards from `end`. 0 has no digits.
+static Str digits_of(uint64_t value, char letter, char *end) {
+  char *at = end;
+  if (letter == 'd' || letter == 'i' || letter == 'u') {
+    for (; value; value /= 10)
+      *--at = (char)('0' + value % 10);
+    return str_between(at, end);
+  }
+  unsigned bits = letter == 'o' ? 3 : (letter | 0x20) == 'b' ? 1 : 4;
+  const char *digits = letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+  for (; value; value >>= bits)
+    *--at = digits[value & low_mask(bits)];
+  return str_between(at, end);
+}
+
+static void put_integer(Output *out, const Conversion *how, uint64_t value) {
+  char letter = how->letter;
+  unsigned bits = 8 * integer_bytes(out->call, letter == 'p' ? LENGTH_WORD : how->length);
+  Field field = {0};
+  if (letter == 'd' || letter == 'i') {
+    bool is_negative = sign_extend(value, bits) < 0;
+    add_prefix(&field, is_negative ? '-' : how->sign);
+    value = is_negative ? -value : value;
+  }
+  value &= low_mask(bits);
+  char digits[64];
+  field.body = digits_of(value, letter, digits + sizeof digits);
+  uint64_t least = how->precision < 0 ? 1 : (uint64_t)how->precision;
+  field.leading_zeros = least > field.body.size ? least - field.body.size : 0;
+  if (how->is_alternative && letter == 'o' && field.leading_zeros == 0)
+    field.leading_zeros = 1;
+  if (letter == 'p' || (how->is_alternative && value && strchr("xXbB", letter))) {
+    add_prefix(&field, letter == 'p' ? how->sign : 0);
+    add_prefix(&field, '0');
+    add_prefix(&field, letter == 'p' ? 'x' : letter);
+  }
+  put_field(out, how, &field, how->precision < 0);
+}
+
+static unsigned float_bytes(const Call *call, const Conversion *how) {
+  return how->length == LENGTH_LONGEST ? long_double_bytes(call) : sizeof(double);
+}
+
+// `%f` of a double whose digits fit in 64 bits, rounded to nearest: most of what programs print.
+static bool write_fixed_quickly(double value, int precision, char *end, Str *digits) {
+  enum { MAX_PRECISION = 18, FRACTION_BITS = 52, BIAS = 1023 };
+  uint64_t bits = load_le(&value, sizeof value);
+  int shift = BIAS + FRACTION_BITS - (int)(bits >> FRACTION_BITS);
+  if (precision > MAX_PRECISION || shift <= 0 || (shift >= 128 && bits != 0))
+    return false;
+  uint64_t scaled = 0;
+  if (bits != 0) {
+    uint64_t scale = 1;
+    for (int i = 0; i < precision; i++)
+      scale *= 10;
+    Bits128 exact =
+        (Bits128)((bits & low_mask(FRACTION_BITS)) | (uint64_t)1 << FRACTION_BITS) * scale;
+    Bits128 rounded = (exact + ((Bits128)1 << (shift - 1)) - 1 + (exact >> shift & 1)) >> shift;
+    if (rounded >> 64)
+      return false;
+    scaled = (uint64_t)rounded;
+  }
+  char *at = end;
+  for (int count = 0; scaled || count <= precision; count++, scaled /= 10) {
+    if (count == precision && precision > 0)
+      *--at = '.';
+    *--at = (char)('0' + scaled % 10);
+  }
+  *digits = str_between(at, end);
+  return true;
+}
+
+// binary128 has no `#` flag in the host's libc, so %#g is chosen between %e and %f here.
+static int write_quad(const Conversion *how, Quad value, int precision, char *text, size_t size) {
+  char format[32];
+  char letter = how->letter;
+  if (how->is_alternative && (letter | 0x20) == 'g') {
+    precision = precision ? precision - 1 : 0;
+    (void)snprintf(format, sizeof format, "%%.%de", precision);
+    quad_to_text(text, size, format, value);
+    const char *mark = strchr(text, 'e');
+    int exponent = mark ? (int)strtol(mark + 1, NULL, 10) : 0;
+    bool is_fixed = exponent >= -4 && exponent <= precision;
+    letter = (char)(letter - (is_fixed ? 'g' - 'f' : 'g' - 'e'));
+    precision -= is_fixed ? exponent : 0;
+  }
+  if (precision < 0)
+    (void)snprintf(format, sizeof format, "%%%c", letter);
+  else
+    (void)snprintf(format, sizeof format, "%%.%d%c", precision, letter);
+  int count = quad_to_text(text, size, format, value);
+  if (how->is_alternative && count > 0 && text[0] <= '9' && !strchr(text, '.')) {
+    char *point = text + strcspn(text, (letter | 0x20) == 'a' ? "pP" : "eE");
+    memmove(point + 1, point, strlen(point) + 1);
+    *point = '.';
+    count++;
+  }
+  return count;
+}
+
+// The text of a value whose sign is clear. `text` has room for any.
+static Str write_float(Call *call, const Conversion *how, Real value, bool is_negative,
+                       int precision, char *text, size_t size) {
+  uint8_t *rounding = &call->machine->cpu.float_env.rounding;
+  bool is_quad = float_bytes(call, how) > sizeof(double);
+  Str digits;
+  if (how->letter == 'f' && !is_quad && !how->is_alternative && *rounding == ROUND_NEAREST_EVEN &&
+      write_fixed_quickly(value.d, precision, text + 64, &digits))
+    return digits;
+  // The sign matters to directed rounding, so the host gets it too.
+  value.bits |=
+      is_negative && *rounding != ROUND_NEAREST_EVEN ? sign_bit(float_bytes(call, how)) : 0;
+  char format[] = {'%', how->is_alternative ? '#' : '-', '.', '*', how->letter, 0};
+  HostScope scope = host_scope_enter(call, true);
+  int count = is_quad ? write_quad(how, value.q, precision, text, size)
+                      : snprintf(text, size, format, precision, value.d);
+  host_scope_leave(call, scope);
+  return count <= 0 ? STR("0") : str_between(text + (text[0] == '-'), text + count);
+}
+
+static __attribute__((noinline)) void put_float(Output *out, const Conversion *how, Real value) {
+  char text[MAX_WHOLE_DIGITS + MAX_FRACTION_DIGITS];
+  text[0] = 0;
+  char kind = (char)(how->letter | 0x20);
+  Bits128 sign = sign_bit(float_bytes(out->call, how));
+  bool is_negative = (value.bits & sign) != 0;
+  value.bits &= sign - 1;
+  int64_t precision = how->precision < 0 && kind != 'a' ? 6 : how->precision;
+  int kept = (int)(precision > MAX_FRACTION_DIGITS ? MAX_FRACTION_DIGITS : precision);
+  Field field = {0};
+  field.body = write_float(out->call, how, value, is_negative, kept, text, sizeof text);
+  add_prefix(&field, is_negative ? '-' : how->sign);
+  bool is_finite = field.body.data[0] <= '9';
+  if (is_finite && kind == 'a') {
+    add_prefix(&field, '0');
+    add_prefix(&field, field.body.data[1]);
+    field.body = (Str){field.body.data + 2, field.body.size - 2};
+  }
+  if (is_finite && precision > kept && (kind != 'g' || how->is_alternative)) {
+    const char *mark = field.body.data + strcspn(field.body.data, kind == 'a' ? "pP" : "eE");
+    field.suffix = str_between(mark, field.body.data + field.body.size);
+    field.body.size -= field.suffix.size;
+    field.trailing_zeros = (uint64_t)(precision - kept);
+  }
+  put_field(out, how, &field, is_finite);
+}
+
+// In the C locale, only ASCII characters have a narrow form.
+static bool check_narrow(Output *out, uint64_t wide) {
+  if (wide > 0x7f) {
+    drain(out);
+    libc_fail(out->call, EILSEQ);
+    out->failed = true;
+  }
+  return !out->failed;
+}
+
+static void put_wide_string(Output *out, const Conversion *how, uint64_t address) {
+  uint64_t count = 0;
+  for (uint64_t wide;
+       count < (uint64_t)how->precision && (wide = guest_load(out->call, address + 4 * count, 4));
+       count++)
+    if (!check_narrow(out, wide))
+      return;
+  uint64_t spare = (uint64_t)how->width > count ? (uint64_t)how->width - count : 0;
+  pad(out, ' ', how->is_left ? 0 : spare);
+  for (uint64_t i = 0; i < count; i++)
+    put(out, &(char){(char)guest_load(out->call, address + 4 * i, 4)}, 1);
+  pad(out, ' ', how->is_left ? spare : 0);
+}
+
+static void put_string(Output *out, const Conversion *how, uint64_t address) {
+  if (address == 0)
+    put_text(out, how, (uint64_t)how->precision < 6 ? STR("") : STR("(null)"));
+  else if (how->length == LENGTH_WORD)
+    put_wide_string(out, how, address);
+  else
+    put_text(out, how, guest_text(out->call, address, (uint64_t)how->precision));
+}
+
+typedef enum { TAKES_NOTHING, TAKES_INTEGER, TAKES_WORD, TAKES_FLOAT } Takes;
+
+static Takes argument_of(char letter) {
+  static const uint8_t kinds[128] = {
+      ['d'] = TAKES_INTEGER, ['i'] = TAKES_INTEGER, ['u'] = TAKES_INTEGER, ['o'] = TAKES_INTEGER,
+      ['x'] = TAKES_INTEGER, ['X'] = TAKES_INTEGER, ['b'] = TAKES_INTEGER, ['B'] = TAKES_INTEGER,
+      ['c'] = TAKES_WORD,    ['s'] = TAKES_WORD,    ['p'] = TAKES_WORD,    ['n'] = TAKES_WORD,
+      ['f'] = TAKES_FLOAT,   ['F'] = TAKES_FLOAT,   ['e'] = TAKES_FLOAT,   ['E'] = TAKES_FLOAT,
+      ['g'] = TAKES_FLOAT,   ['G'] = TAKES_FLOAT,   ['a'] = TAKES_FLOAT,   ['A'] = TAKES_FLOAT,
+  };
+  return (uint8_t)letter < COUNT_OF(kinds) ? kinds[(uint8_t)letter] : TAKES_NOTHING;
+}
+
+static Bits128 fetch(Arguments *arguments, const Conversion *how) {
+  switch (argument_of(how->letter)) {
+    case TAKES_INTEGER:
+      return next_integer(arguments, integer_bytes(arguments->call, how->length));
+    case TAKES_FLOAT:
+      return next_float(arguments, float_bytes(arguments->call, how));
+    default:
+      return next_word(arguments);
+  }
+}
+
+static void convert(Output *out, const Conversion *how, Bits128 value, Str spelling) {
+  Call *call = out->call;
+  char letter = how->letter;
+  uint64_t word = (uint64_t)value;
+  if (argument_of(letter) == TAKES_INTEGER || (letter == 'p' && (word || is_apple(call))))
+    put_integer(out, how, word);
+  else if (letter == 's')
+    put_string(out, how, word);
+  else if (letter == 'c' && (how->length != LENGTH_WORD || check_narrow(out, (uint32_t)word)))
+    put_text(out, how, (Str){&(char){(char)word}, 1});
+  else if (argument_of(letter) == TAKES_FLOAT)
+    put_float(out, how, (Real){.bits = value});
+  else if (letter == 'p')
+    put_text(out, how, STR("(nil)"));
+  else if (letter == 'n')
+    guest_store(call, word, integer_bytes(call, how->length), out->total + out->count);
+  else if (letter == 'm')
+    put_text(out, how, str_from(strerror((int)guest_load(call, LIBC_ERRNO, 4))));
+  else if (letter == '%')
+    put(out, "%", 1);
+  else if (letter != 'c')
+    put(out, spelling.data, spelling.size);
+}
+
+static void parse_flags(Format *format, Conversion *how) {
+  for (;; format->at++) {
+    char c = format_peek(format);
+    if (c == '-')
+      how->is_left = true;
+    else if (c == '0')
+      how->has_zeros = true;
+    else if (c == '#')
+      how->is_alternative = true;
+    else if (c == '+' || c == ' ')
+      how->sign = how->sign == '+' ? '+' : c;
+    else if (c != '\'' && c != 'I')
+      return;
+  }
+}
+
+// A width or precision: a number, or else `position` is set.
+static int64_t parse_amount(Format *format, int *position) {
+  if (!format_accept(format, '*'))
+    return format_number(format);
+  *position = format_position(format);
+  if (*position == 0)
+    *position = NEXT_ARGUMENT;
+  return 0;
+}
+
+// After the `%`. The letter is 0 if the format ends first.
+static inline Conversion parse_conversion(Format *format) {
+  Conversion how = {.precision = -1, .position = NEXT_ARGUMENT};
+  if (format_peek(format) < 'A') {
+    int position = format_position(format);
+    how.position = position ? position : NEXT_ARGUMENT;
+    parse_flags(format, &how);
+    how.width = parse_amount(format, &how.width_position);
+    if (format_accept(format, '.'))
+      how.precision = parse_amount(format, &how.precision_position);
+  }
+  how.length = format_length(format);
+  how.letter = format_peek(format);
+  format->at += how.letter != 0;
+  if (argument_of(how.letter) == TAKES_NOTHING)
+    how.position = 0;
+  return how;
+}
+
+// The arguments. Numbered ones are all fetched when the first is needed.
+typedef struct {
+  Arguments next;
+  Str format;
+  bool is_numbered;
+  Bits128 numbered[MAX_POSITIONS + 1];
+} Values;
+
+static __attribute__((noinline)) void fetch_numbered(Values *values) {
+  struct {
+    char letter;
+    Length length;
+  } kinds[MAX_POSITIONS + 1] = {0};
+  int count = 0;
+  Format format = {values->format.data, values->format.data + values->format.size};
+  while ((format.at = memchr(format.at, '%', (size_t)(format.end - format.at)))) {
+    format.at++;
+    Conversion how = parse_conversion(&format);
+    const int positions[] = {how.position, how.width_position, how.precision_position};
+    for (size_t i = 0; i < COUNT_OF(positions); i++)
+      if (positions[i] > count && positions[i] <= MAX_POSITIONS)
+        count = positions[i];
+    if (how.position > 0 && how.position <= MAX_POSITIONS) {
+      kinds[how.position].letter = how.letter;
+      kinds[how.position].length = how.length;
+    }
+  }
+  memset(values->numbered, 0, sizeof values->numbered);
+  for (int i = 1; i <= count; i++)
+    values->numbered[i] =
+        fetch(&values->next, &(Conversion){.letter = kinds[i].letter, .length = kinds[i].length});
+  values->is_numbered = true;
+}
+
+static inline Bits128 value_at(Values *values, int position, const Conversion *how) {
+  if (LIKELY(position == NEXT_ARGUMENT))
+    return fetch(&values->next, how);
+  if (position > MAX_POSITIONS)
+    return call_fault(values->next.call, FAULT_HOST_CALL, 0,
+                      "a format can number at most %d arguments", MAX_POSITIONS);
+  if (!values->is_numbered)
+    fetch_numbered(values);
+  return values->numbered[position];
+}
+
+static void fetch_amounts(Values *values, Conversion *how) {
+  static const Conversion amount = {.letter = 'd'};
+  if (how->width_position) {
+    how->width = (int32_t)value_at(values, how->width_position, &amount);
+    how->is_left |= how->width < 0;
+    how->width = llabs(how->width);
+  }
+  if (how->precision_position) {
+    how->precision = (int32_t)value_at(values, how->precision_position, &amount);
+    how->precision = how->precision < 0 ? -1 : how->precision;
+  }
+}
+
+// Gives the errno of a bad format, or 0.
+static int print(Output *out, Values *values) {
+  Call *call = out->call;
+  Format format = {values->format.data, values->format.data + values->format.size};
+  while (format.at < format.end && !out->failed && !call_stopped(call)) {
+    const char *start = format.at;
+    while (format.at < format.end && *format.at != '%')
+      format.at++;
+    put(out, start, (size_t)(format.at - start));
+    start = format.at;
+    if (!format_accept(&format, '%'))
+      break;
+    Conversion how = parse_conversion(&format);
+    fetch_amounts(values, &how);
+    if (how.letter == 0)
+      return EINVAL;
+    if (how.width > INT_MAX || how.precision > INT_MAX || out->total > INT_MAX)
+      return EOVERFLOW;
+    Bits128 value = how.position ? value_at(values, how.position, &how) : 0;
+    if (UNLIKELY(call->machine->is_interrupted) && out->total > ENDLESS_BYTES &&
+        !call_stopped(call))
+      call->result = machine_stop(call->machine, STOP_INTERRUPT);
+    if (!call_stopped(call))
+      convert(out, &how, value, str_between(start, format.at));
+  }
+  return out->total + out->count > INT_MAX ? EOVERFLOW : 0;
+}
+
+// A variant is a Target, the number of the format's argument, and these.
+enum { FORMAT_SHIFT = 4, HAS_LIST = 1 << 8, HAS_OBJECT_SIZE = 1 << 9 };
+
+// The count of characters, or -1.
+static uint64_t print_to(Call *call, Target target, Stream *stream, uint64_t address,
+                         uint64_t room) {
+  unsigned format_at = call_variant(call) >> FORMAT_SHIFT & 0xf;
+  Values values;
+  values.is_numbered = false;
+  values.format = guest_string(call, argument(call, format_at));
+  values.next = call_variant(call) & HAS_LIST
+                    ? arguments_from_list(call, argument(call, format_at + 1))
+                    : arguments_variadic(call, format_at + 1);
+  Output out;
+  memset(&out, 0, offsetof(Output, buffer));
+  out.call = call;
+  out.target = target;
+  out.stream = stream;
+  out.address = address;
+  out.room = room ? room - 1 : 0;
+  int error = print(&out, &values);
+  drain(&out);
+  if (room > 0)
+    guest_store(call, out.address, 1, 0);
+  return error ? libc_fail(call, error) : out.failed ? UINT64_MAX : out.total;
+}
+
+static uint64_t print_to_heap(Call *call) {
+  uint64_t size = print_to(call, TO_HEAP, NULL, 0, 0);
+  uint64_t text = size == UINT64_MAX || call_stopped(call) ? 0 : libc_allocate(call, size + 1);
+  if (!text || !guest_store(call, argument(call, 0), word_bytes(call), text))
+    return UINT64_MAX;
+  return print_to(call, TO_HEAP, NULL, text, size + 1);
+}
+
+static uint64_t run_printf(Call *call) {
+  Target target = call_variant(call) & low_mask(FORMAT_SHIFT);
+  uint64_t first = argument(call, 0);
+  if (target <= TO_STREAM) {
+    Stream *stream =
+        target == TO_STDOUT ? stream_standard(call, GUEST_STDOUT) : stream_find(call, first);
+    return stream ? print_to(call, target, stream, 0, 0) : 0;
+  }
+  if (target == TO_HEAP)
+    return print_to_heap(call);
+  if (target != TO_STRING)
+    return print_to(call, target, NULL, first, target == TO_SIZED_STRING ? argument(call, 1) : 0);
+  uint64_t room = call_variant(call) & HAS_OBJECT_SIZE ? argument(call, 2) : UINT64_MAX;
+  uint64_t size = print_to(call, target, NULL, first, room);
+  return size == UINT64_MAX || size < room ? size : libc_overflow(call);
+}
+
+#define FAMILY(prefix, stem, suffix, variant)                             \
+  {prefix stem suffix, run_printf, RETURNS_INT, (variant)}, {             \
+    prefix "v" stem suffix, run_printf, RETURNS_INT, (variant) | HAS_LIST \
+  }
+
+static const Builtin rows[] = {
+    FAMILY("", "printf", "", TO_STDOUT),
+    FAMILY("", "fprintf", "", TO_STREAM | 1 << FORMAT_SHIFT),
+    FAMILY("", "sprintf", "", TO_STRING | 1 << FORMAT_SHIFT),
+    FAMILY("", "snprintf", "", TO_SIZED_STRING | 2 << FORMAT_SHIFT),
+    FAMILY("", "dprintf", "", TO_DESCRIPTOR | 1 << FORMAT_SHIFT),
+    FAMILY("", "asprintf", "", TO_HEAP | 1 << FORMAT_SHIFT),
+    FAMILY("__", "printf", "_chk", TO_STDOUT | 1 << FORMAT_SHIFT),
+    FAMILY("__", "fprintf", "_chk", TO_STREAM | 2 << FORMAT_SHIFT),
+    FAMILY("__", "sprintf", "_chk", TO_STRING | 3 << FORMAT_SHIFT | HAS_OBJECT_SIZE),
+    FAMILY("__", "snprintf", "_chk", TO_SIZED_STRING | 4 << FORMAT_SHIFT),
+    FAMILY("__", "dprintf", "_chk", TO_DESCRIPTOR | 2 << FORMAT_SHIFT),
+    FAMILY("__", "asprintf", "_chk", TO_HEAP | 2 << FORMAT_SHIFT),
+};
+
+const BuiltinTable printf_builtins = BUILTIN_TABLE(rows);

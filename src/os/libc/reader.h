@@ -1,0 +1,63 @@
+// Reads text a byte at a time, from a stream or a guest's string, and the numbers in it.
+//
+// A string is read page by page, so parsing a number costs the same however much text follows.
+#pragma once
+
+#include "os/libc/real.h"
+#include "os/libc/stream.h"
+
+enum { READER_END = -1 };
+
+typedef struct {
+  Call *call;
+  Stream *stream;  // Or NULL, for the string at `address`.
+  uint64_t address;
+  const uint8_t *next, *end;
+  uint64_t count;  // Of the bytes taken.
+  uint64_t limit;  // On `count`.
+} Reader;
+
+static inline Reader reader_of_string(Call *call, uint64_t address) {
+  return (Reader){.call = call, .address = address, .limit = UINT64_MAX};
+}
+
+static inline Reader reader_of_stream(Call *call, Stream *stream) {
+  return (Reader){call, stream, 0, stream->next, stream->end, 0, UINT64_MAX};
+}
+
+bool reader_refill(Reader *reader);
+
+static inline int reader_peek(Reader *reader) {
+  if (UNLIKELY(reader->count >= reader->limit) ||
+      (UNLIKELY(reader->next == reader->end) && !reader_refill(reader)))
+    return READER_END;
+  return *reader->next || reader->stream ? *reader->next : READER_END;
+}
+
+// Only after a peek that found a byte.
+static inline void reader_skip(Reader *reader) {
+  reader->next++;
+  reader->count++;
+}
+
+static inline bool is_space(int c) {
+  return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline void reader_skip_spaces(Reader *reader) {
+  while (is_space(reader_peek(reader)))
+    reader_skip(reader);
+}
+
+typedef struct {
+  uint64_t magnitude;
+  bool is_negative, has_overflowed;
+  uint64_t end;  // The reader's count after the last digit; 0 when there is none.
+} Integer;
+
+// Base 0 goes by the prefix.
+Integer read_integer(Reader *reader, unsigned base);
+// The value in a type of that size, saturated as strtol and strtoul do it, with ERANGE.
+uint64_t integer_in_type(Call *call, Integer number, unsigned bytes, bool is_signed);
+// Takes whatever could begin a float, and gives the count at the end of the part that is one, or 0.
+uint64_t read_float(Reader *reader, unsigned bytes, Real *value);

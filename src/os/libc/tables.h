@@ -1,0 +1,23 @@
+// The built-in libc's names: a table of functions from each of its files, and its objects.
+#pragma once
+
+#include "os/call.h"
+
+// A table has at most 256 rows. The first row of the first is CALLBACK_RETURN_ADDRESS.
+extern const BuiltinTable start_builtins, printf_builtins, stdio_builtins, malloc_builtins,
+    string_builtins, stdlib_builtins, scanf_builtins, sort_builtins, ctype_builtins, math_builtins,
+    complex_builtins, fenv_builtins, time_builtins, posix_builtins, libgcc_builtins,
+    float_helper_builtins, outline_atomic_builtins, atomic_builtins, cxx_builtins;
+
+// A row, and one for the name that programs with 64-bit file offsets use.
+#define WITH_64(name, ...) \
+  {name, __VA_ARGS__}, {   \
+    name "64", __VA_ARGS__ \
+  }
+
+typedef struct {
+  char name[28];
+  uint32_t address;
+} LibcObject;
+
+extern const LibcObject libc_objects[];  // Ends with an empty name.
