@@ -192,7 +192,7 @@ static bool write_fixed_quickly(double value, int precision, char *end, Str *dig
     scaled = (uint64_t)rounded;
   }
   char *at = end;
-  for (int count = 0; scaled || count <= precision; count++, scaled /= 10) {
+  for (int count = 0; count == 0 || scaled || count <= precision; count++, scaled /= 10) {
     if (count == precision && precision > 0)
       *--at = '.';
     *--at = (char)('0' + scaled % 10);
@@ -251,7 +251,6 @@ static Str write_float(Call *call, const Conversion *how, Real value, bool is_ne
 
 static __attribute__((noinline)) void put_float(Output *out, const Conversion *how, Real value) {
   char text[MAX_WHOLE_DIGITS + MAX_FRACTION_DIGITS];
-  text[0] = 0;
   char kind = (char)(how->letter | 0x20);
   Bits128 sign = sign_bit(float_bytes(out->call, how));
   bool is_negative = (value.bits & sign) != 0;
