@@ -2,8 +2,10 @@
 # Debian packages, and they say so first.
 BUILD ?= build
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+PRODUCTS = trine trine_static trine_shared
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Configures the folder $(1) with the options $(2), and builds the target $(3).
@@ -16,7 +18,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 .PHONY: all demo test test-oracles test-sanitized lint format bench install clean
 
 all:
-	$(call build,$(BUILD),,trine)
+	$(call build,$(BUILD),,$(PRODUCTS))
 
 demo:
 	tools/install-packages build
@@ -54,9 +56,8 @@ bench:
 	$(call build,$(BUILD),-DTRINE_BENCHMARKS=ON,trine benchmarks)
 	python3 bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
-PREFIX ?= /usr/local
 install:
-	$(call build,$(BUILD),-DCMAKE_INSTALL_PREFIX=$(PREFIX),trine trine_static trine_shared)
+	$(call build,$(BUILD),-DCMAKE_INSTALL_PREFIX=$(PREFIX),$(PRODUCTS))
 	cmake --install $(BUILD)
 
 clean:

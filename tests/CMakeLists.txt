@@ -24,4 +24,10 @@ foreach(file ${tests})
   endif()
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
     "TRINE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+  # `oracle` marks the tests that compare with the cross toolchains or QEMU.
+  file(STRINGS ${file} oracles REGEX "QEMU|TRIPLES|qemu-|linux-gnu-" LIMIT_COUNT 1)
+  if(oracles)
+    set_property(TEST ${name} APPEND PROPERTY LABELS oracle)
+  endif()
 endforeach()
+set_property(TEST api_packaging APPEND PROPERTY LABELS packaging)

@@ -54,8 +54,7 @@ SourceSpan image_source_at(const Image *image, uint64_t address) {
   return count ? lines[count - 1].where : NO_SPAN;
 }
 
-// `$x` and `$d`, which may have a dot or an architecture after them.
-static bool is_mapping_symbol(Str name) {
+bool is_mapping_symbol(Str name) {
   return (str_starts_with(name, STR("$x")) || str_starts_with(name, STR("$d"))) &&
          (name.size == 2 || name.data[2] == '.' || str_starts_with(name, STR("$xrv")));
 }

@@ -80,3 +80,6 @@ bool image_add_symbol(Image *image, ImageSymbol symbol);
 // Puts the symbols in order, once they have all been added.
 void image_sort_symbols(Image *image);
 void image_free(Image *image);
+
+// `$x` and `$d`, which may have a dot or an architecture after them.
+bool is_mapping_symbol(Str name);
