@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Check that large and random programs give the right output.
+
+Csmith programs, spread over both compilers, four levels and both machines, must print from their
+.s files the checksum that they print under QEMU; so must freestanding ones for RV32. SQLite must
+give its native output, from .s files and as a static executable.
+"""
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Optional, Union
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "bench"))
+from inputs import QEMU, TRIPLES, Inputs, compiler_command  # noqa: E402
+from running import SQLITE_FLAGS  # noqa: E402
+
+CSMITH_HEADERS = "-I/usr/include/csmith"
+RV32_FLAGS = ("-march=rv32imafdc", "-mabi=ilp32d", "-ffreestanding", "-nostdlib", "-fno-pic",
+              "-DCSMITH_MINIMAL", "-DNO_PRINTF", "-D__i386__")
+RV32_START = ROOT / "tests/os/programs/freestanding.c"
+# Some Csmith programs never end. Those that take longer than this under QEMU are passed over.
+CSMITH_SECONDS = 1
+
+Word = Union[str, Path]
+
+
+def output(*command: Word, cwd: Path, timeout: float = 600) -> bytes:
+    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE,
+                          timeout=timeout).stdout
+
+
+def matches(label: str, expected: bytes, *command: Word, cwd: Path) -> bool:
+    done = subprocess.run(command, cwd=cwd, capture_output=True, timeout=600)
+    is_same = (done.returncode, done.stdout, done.stderr) == (0, expected, b"")
+    if not is_same:
+        print(f"{label}: status {done.returncode}, {done.stdout[-200:]!r}, {done.stderr[:400]!r}")
+    return is_same
+
+
+def compile_hosted(seed: int, folder: Path) -> tuple[str, list[str]]:
+    arch = tuple(TRIPLES)[seed % 2]
+    compiler = compiler_command(("gcc", "clang")[seed // 2 % 2], arch)
+    output("csmith", "--seed", str(seed), "-o", "p.c", cwd=folder)
+    output(*compiler, "-w", f"-O{seed // 4 % 4}", CSMITH_HEADERS, "-S", "p.c", cwd=folder)
+    output(*compiler, "-c", "p.s", cwd=folder)
+    output(*compiler_command("gcc", arch), "-static", "p.o", "-o", "p", cwd=folder)
+    return QEMU[arch], ["p.s"]
+
+
+def compile_rv32(seed: int, folder: Path) -> tuple[str, list[str]]:
+    compiler = [*compiler_command("gcc", "rv64"), *RV32_FLAGS]
+    # The cross compiler has no 32-bit libgcc to divide 64-bit numbers with.
+    output("csmith", "--seed", str(seed), "--no-math64", "--no-longlong", "--no-argc", "-o", "p.c",
+           cwd=folder)
+    output(*compiler, "-w", f"-O{seed % 4}", CSMITH_HEADERS, "-S", "p.c", cwd=folder)
+    output(*compiler, "-S", RV32_START, "-o", "start.s", cwd=folder)
+    output(*compiler, "-static", "-Wl,--no-relax", "p.s", "start.s", "-o", "p", cwd=folder)
+    return "qemu-riscv32", ["p.s", "start.s"]
+
+
+def check_csmith(trine: list[Word], is_rv32: bool, seed: int) -> Optional[bool]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        qemu, sources = (compile_rv32 if is_rv32 else compile_hosted)(seed, folder)
+        try:
+            expected = output(qemu, "p", cwd=folder, timeout=CSMITH_SECONDS)
+        except subprocess.TimeoutExpired:
+            return None
+        return matches(f"{qemu}, seed {seed}", expected, *trine, *sources, cwd=folder)
+
+
+def csmith_results(trine: list[Word], is_rv32: bool, count: int) -> list[bool]:
+    results: list[bool] = []
+    seed = 1
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        while len(results) < count:
+            seeds = range(seed, seed + count - len(results))
+            found = pool.map(partial(check_csmith, trine, is_rv32), seeds)
+            results += [result for result in found if result is not None]
+            seed = seeds.stop
+    return results
+
+
+def sqlite_results(trine: list[Word], inputs: Inputs) -> list[bool]:
+    sources = [ROOT / "bench/large/sqlite.c", inputs.sqlite()]
+    flags = (*SQLITE_FLAGS, f"-I{inputs.folder}")
+    expected = output(inputs.native(sources, *flags), cwd=inputs.folder)
+    results = []
+    for arch in TRIPLES:
+        assembly = [inputs.assembly(source, arch, *flags) for source in sources]
+        for files in (assembly, [inputs.executable(assembly, arch)]):
+            for database in (":memory:", "sales.db"):
+                with tempfile.TemporaryDirectory() as folder:
+                    results.append(matches(f"{files[0].name} {database}", expected, *trine, *files,
+                                           "--", "50000", database, cwd=Path(folder)))
+    return results
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--engine", default="jit")
+    parser.add_argument("--csmith", type=int, default=1000, metavar="COUNT")
+    parser.add_argument("--rv32", type=int, default=100, metavar="COUNT")
+    parser.add_argument("--no-sqlite", action="store_true", help="SQLite is fetched with npm")
+    options = parser.parse_args()
+    inputs = Inputs(options.build.resolve(), is_quick=False)
+    trine: list[Word] = [inputs.trine, "--engine", options.engine]
+    results = csmith_results(trine, False, options.csmith)
+    results += csmith_results(trine, True, options.rv32)
+    if not options.no_sqlite:
+        results += sqlite_results(trine, inputs)
+    print(f"{sum(results)} of {len(results)} programs agree")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
