@@ -152,7 +152,7 @@ TRINE_RV_INLINE uint64_t trine_rv_compress(uint32_t fixed, uint32_t word, unsign
       if ((fixed & 0x7f) != TRINE_RV_BITS_LUI || TRINE_GATHER(RD) == 0)
         return TRINE_RV_MISFIT;
       return TRINE_RV_BITS_C_LUI | TRINE_PACK(C_NOT_SP, TRINE_GATHER(RD)) |
-             trine_rv_pack_upper(TRINE_RV_FIELD_C_LUI, TRINE_GATHER(U));
+             trine_rv_pack_upper(TRINE_RV_FIELD_C_NONZERO_I, TRINE_GATHER(U));
   }
 }
 

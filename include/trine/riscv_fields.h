@@ -43,7 +43,7 @@
   X(J,  -0x100000, 0xffffe, 2, TRINE_RV_NO_GAP,                                                    \
     M(20, 1, 31) | M(1, 10, 21) | M(11, 1, 20) | M(12, 8, 12))                                     \
   X(C_I,         -32,   31,  1, TRINE_RV_NO_GAP, M(5, 1, 12) | M(0, 5, 2))                         \
-  X(C_LUI,       -32,   31,  1, 0,               M(5, 1, 12) | M(0, 5, 2))                         \
+  X(C_NONZERO_I, -32,   31,  1, 0,               M(5, 1, 12) | M(0, 5, 2))                         \
   X(C_SHIFT,       1,   63,  1, TRINE_RV_NO_GAP, M(5, 1, 12) | M(0, 5, 2))                         \
   X(C_RAW,         0,   31,  1, TRINE_RV_NO_GAP, M(2, 3, 10) | M(0, 2, 5))                         \
   X(C_WORD,        0,  124,  4, TRINE_RV_NO_GAP, M(3, 3, 10) | M(2, 1, 6) | M(6, 1, 5))            \

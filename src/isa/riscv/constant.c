@@ -24,9 +24,9 @@ static void build(RvSequence *out, unsigned rd, int64_t value, unsigned word_byt
   }
   if (upper != 0)
     append(out, TRINE_RV_BITS_LUI | trine_rv_scatter(TRINE_RV_FIELD_U, upper >> 12), rd, 0, 0);
-  if (lower != 0 || upper == 0)
-    append(out, word_bytes == 4 ? TRINE_RV_BITS_ADDI : TRINE_RV_BITS_ADDIW, rd, upper ? rd : 0,
-           lower);
+  unsigned base = upper != 0 ? rd : 0;
+  if (lower != 0 || base == 0)
+    append(out, word_bytes == 4 ? TRINE_RV_BITS_ADDI : TRINE_RV_BITS_ADDIW, rd, base, lower);
 }
 
 void rv_load_constant(RvSequence *out, unsigned rd, int64_t value, unsigned word_bytes) {

@@ -4,7 +4,7 @@
 #include "base/util.h"
 
 typedef struct {
-  uint32_t words[9];  // The longest takes eight, and then a search may add one.
+  uint32_t words[9];  // The longest takes eight, and a search for a shorter may try one more.
   unsigned count;
 } RvSequence;
 

@@ -18,14 +18,13 @@ typedef struct {
 
 // clang-format off
 static const Csr singles[] = {
-    // Unprivileged. Those that begin with u were withdrawn, but RARS has them.
+    // Unprivileged.
     {0x001, "fflags"}, {0x002, "frm"}, {0x003, "fcsr"}, {0x008, "vstart"}, {0x009, "vxsat"},
     {0x00a, "vxrm"}, {0x00f, "vcsr"}, {0x015, "seed"}, {0xc00, "cycle"}, {0xc01, "time"},
     {0xc02, "instret"}, {0xc20, "vl"}, {0xc21, "vtype"}, {0xc22, "vlenb"}, {0xc80, "cycleh"},
-    {0xc81, "timeh"}, {0xc82, "instreth"}, {0x000, "ustatus"}, {0x004, "uie"}, {0x005, "utvec"},
-    {0x040, "uscratch"}, {0x041, "uepc"}, {0x042, "ucause"}, {0x043, "utval"}, {0x044, "uip"},
+    {0xc81, "timeh"}, {0xc82, "instreth"},
     // Supervisor.
-    {0x100, "sstatus"}, {0x102, "sedeleg"}, {0x103, "sideleg"}, {0x104, "sie"}, {0x105, "stvec"},
+    {0x100, "sstatus"}, {0x104, "sie"}, {0x105, "stvec"},
     {0x106, "scounteren"}, {0x10a, "senvcfg"}, {0x114, "sieh"}, {0x140, "sscratch"},
     {0x141, "sepc"}, {0x142, "scause"}, {0x143, "stval"}, {0x144, "sip"}, {0x14d, "stimecmp"},
     {0x150, "siselect"}, {0x151, "sireg"}, {0x154, "siph"}, {0x15c, "stopei"},
@@ -56,7 +55,12 @@ static const Csr singles[] = {
     {0x7a0, "tselect"}, {0x7a1, "tdata1"}, {0x7a2, "tdata2"}, {0x7a3, "tdata3"}, {0x7a4, "tinfo"},
     {0x7a5, "tcontrol"}, {0x7a8, "mcontext"}, {0x7aa, "mscontext"}, {0x7b0, "dcsr"}, {0x7b1, "dpc"},
     {0x7b2, "dscratch0"}, {0x7b3, "dscratch1"},
-    // Other and older names, which are never printed.
+};
+
+// These are never printed: withdrawn registers, which RARS has, and other spellings.
+static const Csr others[] = {
+    {0x000, "ustatus"}, {0x004, "uie"}, {0x005, "utvec"}, {0x040, "uscratch"}, {0x041, "uepc"},
+    {0x042, "ucause"}, {0x043, "utval"}, {0x044, "uip"}, {0x102, "sedeleg"}, {0x103, "sideleg"},
     {0x043, "ubadaddr"}, {0x143, "sbadaddr"}, {0x180, "sptbr"}, {0x343, "mbadaddr"},
     {0x320, "mucounteren"}, {0x7b2, "dscratch"}, {0x7a1, "mcontrol"}, {0x7a1, "mcontrol6"},
     {0x7a1, "icount"}, {0x7a1, "itrigger"}, {0x7a1, "etrigger"}, {0x7a1, "tmexttrigger"},
@@ -83,12 +87,19 @@ static unsigned digits_in(Str name) {
   return number;
 }
 
-bool rv_csr_named(Str name, int64_t *number) {
-  for (const Csr *csr = singles; csr < singles + COUNT_OF(singles); csr++) {
+static bool find(const Csr *list, size_t count, Str name, int64_t *number) {
+  for (const Csr *csr = list; csr < list + count; csr++) {
     *number = csr->number;
     if (str_equal_ignoring_case(name, str_from(csr->name)))
       return true;
   }
+  return false;
+}
+
+bool rv_csr_named(Str name, int64_t *number) {
+  if (find(singles, COUNT_OF(singles), name, number) ||
+      find(others, COUNT_OF(others), name, number))
+    return true;
   unsigned index = digits_in(name);
   for (const CsrRun *run = runs; run < runs + COUNT_OF(runs); run++) {
     if (index < run->first || index > run->last)

@@ -116,7 +116,9 @@ static uint32_t shown_word(const RvInsn *insn, unsigned word_bytes) {
   uint32_t word = rv_expand(insn);
   unsigned count = insn->row->operand_count;
   bool is_branch = count > 0 && rv_operand(insn->row, count - 1)->kind == RV_KIND_TARGET;
-  return is_branch || is_compressible(word, word_bytes) ? word : insn->word;
+  bool is_hint = !is_compressible(word, word_bytes) ||
+                 (word == TRINE_RV_BITS_NOP && insn->row->op != RV_OP_C_NOP);
+  return is_branch || !is_hint ? word : insn->word;
 }
 
 unsigned rv_print(Text *out, const IsaCode *code, const IsaPrintStyle *style, unsigned word_bytes) {

@@ -34,6 +34,10 @@ static bool load_constant(const RvMatch *m, unsigned rd, int64_t value) {
   }
   RvSequence sequence;
   rv_load_constant(&sequence, rd, sign_extend((uint64_t)value, 8 * word_bytes), word_bytes);
+  if (rd == RV_ZERO && value == 0) {  // GNU as doesn't make this c.nop.
+    emit_u32(asm_emitter(m->as), TRINE_RV_BITS_NOP);
+    return true;
+  }
   for (unsigned i = 0; i < sequence.count; i++)
     rv_emit(m->as, sequence.words[i]);
   return true;

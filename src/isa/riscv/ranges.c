@@ -15,8 +15,8 @@ static const Range ranges[] = {
 };
 
 RvRangeText rv_describe_numbers(TrineRvField field, unsigned word_bytes) {
-  if (field == TRINE_RV_FIELD_C_LUI)
-    return (RvRangeText){"in 1..31 or 0xfffe0..0xfffff"};
+  if (field == TRINE_RV_FIELD_C_NONZERO_I)
+    return (RvRangeText){"in -32..31 and not 0; c.lui writes -32..-1 as 0xfffe0..0xfffff"};
   if (field == TRINE_RV_FIELD_RM)
     return (RvRangeText){"one of rne, rtz, rdn, rup, rmm and dyn"};
   if (field == TRINE_RV_FIELD_ZERO)
