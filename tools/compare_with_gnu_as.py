@@ -105,6 +105,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="also check the amalgamation, sqlite3.c, in this folder")
     parser.add_argument("--csmith", type=int, default=20, metavar="COUNT")
     parser.add_argument("--programs", nargs="*", default=["stb.c", "threads.c", "exceptions.cc"])
+    parser.add_argument("--machines", nargs="+", default=MACHINES)
     parser.add_argument("--compilers", nargs="+", default=["gcc", "clang"])
     parser.add_argument("--flags", action="append", help="one set, as in --flags='-O2 -g'")
     parser.add_argument("--jobs", type=int, default=2)
@@ -121,7 +122,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(arguments.jobs) as pool:
         sources += [path for _, path in zip(range(arguments.csmith), csmith_programs(Path(name)))]
         cases = [Case(source, machine, compiler, flags) for source in sources
-                 for machine in MACHINES for compiler in arguments.compilers
+                 for machine in arguments.machines for compiler in arguments.compilers
                  for flags in arguments.flags or FULL_FLAGS]
         results = list(pool.map(lambda case: check(case, arguments.trine.resolve(), includes),
                                 cases))

@@ -100,6 +100,7 @@ static bool pass_finish(Pass *pass) {
   if (pass->inputs.flow == INPUT_STOP)
     return false;
   symbols_check_numbered(pass);
+  symbols_name_sections(pass);
   if (as->dialect == DIALECT_LISTING)
     listing_finish(pass);
   if (as->dialect == DIALECT_APPLE)

@@ -233,6 +233,19 @@ void symbols_finish(Pass *pass) {
     finish_action(pass, &symbols->late.items[i]);
 }
 
+void symbols_name_sections(Pass *pass) {
+  Object *object = pass->as.object;
+  for (SectionId id = SECTION_TEXT; id < object->sections.count; id++) {
+    const Section *section = object->sections.items[id];
+    SymbolId symbol = object_find_symbol(object, section->spec.name);
+    if (symbol && !symbols_is_defined(pass, symbol) && pass_symbol(pass, symbol)->where.start &&
+        pass_symbol(pass, symbol)->binding == STB_LOCAL) {
+      object_define(object, symbol, section->symbol, 0);
+      pass_symbol(pass, symbol)->is_temporary = true;
+    }
+  }
+}
+
 void symbols_check_numbered(Pass *pass) {
   const Map *numbered = &pass->symbols.numbered;
   for (size_t i = 0; i < numbered->capacity; i++) {

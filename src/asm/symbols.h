@@ -58,6 +58,8 @@ void symbols_note_alias(Pass *pass, SymbolId alias, SymbolId base);
 bool symbols_do_late(Pass *pass, LateKind kind, SymbolId symbol, Expr value);
 // Reserves zeroed room for the symbol in `.bss`.
 bool symbols_reserve(Pass *pass, SymbolId symbol, int64_t size, uint64_t alignment);
+// A section's name that is used and never defined stands for the section.
+void symbols_name_sections(Pass *pass);
 // Reports each `1f` that found no label.
 void symbols_check_numbered(Pass *pass);
 // After layout.

@@ -52,10 +52,9 @@ void object_free(Object *object) {
   debug_free(object->debug);
   VEC_FREE(&object->sections);
   VEC_FREE(&object->symbols);
-  VEC_FREE(&object->symbol_by_name);
   VEC_FREE(&object->section_by_name);
   VEC_FREE(&object->section_by_key);
-  names_free(&object->symbol_names);
+  symbol_index_free(&object->symbol_index);
   names_free(&object->section_names);
   names_free(&object->section_keys);
   arena_free(&object->arena);
@@ -199,21 +198,16 @@ SymbolId object_new_symbol(Object *object, Str name) {
 }
 
 SymbolId object_intern(Object *object, Str name) {
-  bool has_room = VEC_RESERVE(&object->symbol_by_name, 1) && VEC_RESERVE(&object->symbols, 1);
-  NameId id = has_room ? names_intern(&object->symbol_names, name) : NO_NAME;
-  if (id == NO_NAME)
+  SymbolId *slot = symbol_index_slot(&object->symbol_index, name);
+  if (!slot)
     return out_of_memory(object);
-  if (id < object->symbol_by_name.count)
-    return object->symbol_by_name.items[id];
-  SymbolId symbol = object_new_symbol(object, name);
-  object_symbol(object, symbol)->is_temporary = str_starts_with(name, STR(".L"));
-  object->symbol_by_name.items[object->symbol_by_name.count++] = symbol;
-  return symbol;
+  if (*slot == NO_SYMBOL && (*slot = object_new_symbol(object, name)))
+    object_symbol(object, *slot)->is_temporary = str_starts_with(name, STR(".L"));
+  return *slot;
 }
 
 SymbolId object_find_symbol(const Object *object, Str name) {
-  NameId id = names_find(&object->symbol_names, name);
-  return id == NO_NAME ? NO_SYMBOL : object->symbol_by_name.items[id];
+  return symbol_index_find(&object->symbol_index, name);
 }
 
 SymbolId object_renew_symbol(Object *object, SymbolId symbol) {
@@ -225,9 +219,12 @@ SymbolId object_renew_symbol(Object *object, SymbolId symbol) {
                                              .binding = old->binding,
                                              .other = old->other,
                                              .is_temporary = old->is_temporary};
-  NameId name = names_find(&object->symbol_names, old->name);
-  if (name != NO_NAME)
-    object->symbol_by_name.items[name] = renewed;
+  bool is_indexed = object_find_symbol(object, old->name) == symbol;
+  SymbolId *slot = is_indexed ? symbol_index_slot(&object->symbol_index, old->name) : NULL;
+  if (slot)
+    *slot = renewed;
+  else if (is_indexed)
+    out_of_memory(object);
   old->binding = STB_LOCAL;
   old->is_temporary = true;
   return renewed;

@@ -17,6 +17,7 @@
 #include "base/names.h"
 #include "emit/emitter.h"
 #include "emit/pool.h"
+#include "object/symbol_index.h"
 #include "object/target.h"
 
 typedef uint32_t SymbolId;
@@ -118,8 +119,8 @@ typedef struct {
   Arena arena;
   VEC(Section *) sections;
   VEC(Symbol) symbols;
-  Names symbol_names, section_names, section_keys;
-  VEC(SymbolId) symbol_by_name;
+  SymbolIndex symbol_index;
+  Names section_names, section_keys;
   VEC(SectionId) section_by_name, section_by_key;
   Section *current;  // Where statements go: `.text`, to begin with.
   uint32_t elf_flags;

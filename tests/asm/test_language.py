@@ -113,7 +113,7 @@ SOURCES = {
         .section .meta,"ao",@progbits,f; .byte 3
         .section .twice,"a",@progbits,unique,1; .byte 4
         .section .twice,"a",@progbits,unique,2; .byte 5
-        .section plain; .byte 6
+        .section plain; .byte 6; .word .rodata + 1, plain
         .data; .byte 7; .pushsection .rodata; .byte 8; .pushsection .data, 1; .byte 9
         .popsection; .byte 10; .popsection; .byte 11; .previous; .byte 12; .previous; .byte 13
     """,
@@ -151,6 +151,12 @@ SOURCES = {
     "numbered labels": """
         1: b 1f; b 1b; 1: b 1b; b 2f; 10: 2: b 10b; 0: b 0b; b 0f
         0 : .word 1f - 1b, 0b11; 1:
+    """,
+    "labels that differ only in their digits": """
+        .data; .L1: .byte 1; .L01: .byte 2; .L001: .byte 3; .L65: .byte 4; .LA1: .byte 5; .L0: .byte 6
+        .L1073741825: .byte 7; .LABCDE1: .byte 8; .LABCDEF1: .byte 9; .L1_1: .byte 10; .L10:
+        .word .L1, .L01, .L001, .L65, .LA1, .L0, .L1073741825, .LABCDE1, .LABCDEF1, .L1_1, .L10
+        .L7 = 1; .byte .L7; .L7 = 2; .ifdef .L7; .byte .L7; .endif; .ifdef .L8; .byte 0; .endif
     """,
     "differences": """
         a: nop; cbz x0, c; b: nop; .p2align 4; c: ret
