@@ -43,7 +43,8 @@ static int leave(const Location *place, int result) {
   return result;
 }
 
-static int open_device(Files *files, Str path, int flags) {
+// Gives -ENODEV for an ordinary path.
+static int open_special(Files *files, Str path, int flags) {
   static const struct {
     char path[16];
     FileKind kind;
@@ -64,12 +65,13 @@ static int open_device(Files *files, Str path, int flags) {
       return files_duplicate(files, devices[i].stream, 0, true);
     return files_add(files, (OpenFile){.kind = devices[i].kind, .host = -1, .flags = flags});
   }
-  return -ENODEV;
+  // glibc opens this by itself. A guest's time zone is UTC, which is what it falls back to.
+  return str_equal(path, STR("/etc/localtime")) ? -ENOENT : -ENODEV;
 }
 
 int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
   flags &= O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_DIRECTORY | O_NOFOLLOW;
-  int result = open_device(files, path, flags);
+  int result = open_special(files, path, flags);
   if (result != -ENODEV)
     return result;
   bool writes = (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));

@@ -87,7 +87,11 @@ static bool scan_float(Reader *reader, const Conversion *how) {
                    : how->length == LENGTH_WORD  ? sizeof(double)
                                                  : sizeof(float);
   Real value;
-  return read_float(reader, bytes, &value) != 0 &&
+  if (read_float(reader, bytes, &value) == 0)
+    return false;
+  // To strtod, a bare 0x is a 0 and something else; to scanf it is no number.
+  Str token = text_view(&reader->call->runtime->libc.token);
+  return !str_ends_with(token, STR("x")) && !str_ends_with(token, STR("X")) &&
          (how->is_skipped || guest_write(reader->call, how->destination, &value, bytes));
 }
 
