@@ -4,11 +4,11 @@
 // both answers are stable. Growing from the shortest forms finds the first. GNU as starts a forward
 // branch long and shrinks it, and finds the second. Its passes don't move forward labels along with
 // the branch, which makes it quadratic but decides a few cases near the start of a section. So the
-// first passes here do as it does, the rest converge quickly, and there are never many.
+// first passes here do as it does there, the rest converge quickly, and there are never many.
 
 #include "emit/layout.h"
 
-enum { FAITHFUL_PASSES = 3, MAX_PASSES = 12 };
+enum { FAITHFUL_PASSES = 3, FAITHFUL_ITEMS = 2048, MAX_PASSES = 12 };
 
 typedef enum {
   AHEAD_UNPLACED,  // A label ahead counts as if the item before it ended at offset 0.
@@ -41,7 +41,10 @@ static bool run_pass(Emitter *emitter, const uint8_t *first_forms, Ahead ahead) 
   bool changed = false;
   for (size_t i = 0; i < copy.head.item_count; i++) {
     Item *item = &copy.head.items[i];
-    if (item->form != ITEM_FILLER && !(item->flags & ITEM_EXTERNAL)) {
+    if (i == FAITHFUL_ITEMS && ahead == AHEAD_STALE)
+      ahead = AHEAD_MOVED;
+    bool is_settled = ahead == AHEAD_MOVED && item->form == first_forms[i];
+    if (!is_settled && item->form != ITEM_FILLER && !(item->flags & ITEM_EXTERNAL)) {
       int64_t distance = guess_distance(&copy, i, growth, ahead);
       unsigned form = first_forms[i];
       while (!form_reaches(&forms[form], distance) && forms[form].wider &&

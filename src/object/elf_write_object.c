@@ -20,26 +20,6 @@ typedef struct {
   bool uses_gnu_abi;
 } Writer;
 
-// A relocation names a local label by its section, unless the linker needs the label itself: to
-// give it a slot, to find its partner, or to see which of a section's merged strings is meant.
-static bool goes_by_section(const Object *object, const Fixup *fixup) {
-  const Symbol *symbol = object_symbol(object, fixup->symbol);
-  if (!symbol_is_in_section(symbol) || !symbol_is_bound_here(symbol))
-    return false;
-  if (symbol->type == STT_SECTION)
-    return true;
-  const RelocationKind *kind = object->target->relocation(fixup->type);
-  bool is_merged = object->sections.items[symbol->section]->spec.flags & SHF_MERGE;
-  return kind->source == OF_ADDRESS && symbol->is_temporary &&
-         !(is_merged && (fixup->addend != 0 || kind->base == FROM_PLACE));
-}
-
-static SymbolId named_symbol(const Object *object, const Fixup *fixup) {
-  if (!goes_by_section(object, fixup))
-    return fixup->symbol;
-  return object->sections.items[object_symbol(object, fixup->symbol)->section]->symbol;
-}
-
 static void plan_sections(Writer *writer) {
   const Object *object = writer->object;
   uint32_t *last_member = writer->symbol_indices;  // By signature. It also marks them as needed.
@@ -63,7 +43,7 @@ static void plan_sections(Writer *writer) {
     writer->symbol_indices[section->symbol] = true;
     writer->uses_gnu_abi |= (section->spec.flags & SHF_GNU_RETAIN) != 0;
     for (size_t i = 0; i < section->fixups.count; i++)
-      writer->symbol_indices[named_symbol(object, &section->fixups.items[i])] = true;
+      writer->symbol_indices[section->fixups.items[i].symbol] = true;
   }
   writer->symbol_indices[NO_SYMBOL] = 0;
   writer->symbol_table = next;
@@ -136,7 +116,6 @@ static void add_group(Writer *writer, SectionId leader) {
 }
 
 static void add_relocations(Writer *writer, const Section *section) {
-  const Object *object = writer->object;
   size_t size = elf_record_size(ELF_RELOCATION, writer->elf.word_bytes);
   Elf64_Shdr header = {.sh_type = SHT_RELA,
                        .sh_flags = SHF_INFO_LINK | (section->spec.group ? SHF_GROUP : 0),
@@ -148,11 +127,9 @@ static void add_relocations(Writer *writer, const Section *section) {
   uint8_t *at = elf_add_section(&writer->elf, STR(".rela"), section->spec.name, header);
   for (size_t i = 0; at && i < section->fixups.count; i++) {
     const Fixup *fixup = &section->fixups.items[i];
-    SymbolId named = named_symbol(object, fixup);
-    uint64_t offset = named == fixup->symbol ? 0 : object_symbol(object, fixup->symbol)->value;
     Elf64_Rela entry = {(uint64_t)fixup->place.offset,
-                        ELF64_R_INFO(writer->symbol_indices[named], fixup->type),
-                        (int64_t)((uint64_t)fixup->addend + offset)};
+                        ELF64_R_INFO(writer->symbol_indices[fixup->symbol], fixup->type),
+                        fixup->addend};
     elf_put(ELF_RELOCATION, writer->elf.word_bytes, &entry, at + i * size);
   }
 }

@@ -6,10 +6,12 @@
 #include "object/object.h"
 #include "object/relocate.h"
 
+enum { LOOKAHEAD = 16 };
+
 typedef struct {
   Object *object;
   Section *section;
-  size_t kept;
+  size_t kept, pairs;
 } Finisher;
 
 static unsigned data_size(const Fixup *fixup) {
@@ -42,17 +44,36 @@ static void fold_numbers(Object *object, Fixup *fixup) {
   }
 }
 
-static void refer(Finisher *finisher, const Fixup *fixup) {
-  Symbol *symbol = object_symbol(finisher->object, fixup->symbol);
+// A relocation names a temporary label by its section, unless the linker needs the label itself: to
+// give it a slot, to find its partner, to see which merged string is meant, or for a message.
+static bool goes_by_section(const Object *object, const Symbol *symbol, const Fixup *fixup) {
+  if (!symbol->is_temporary || !symbol_is_in_section(symbol) || !symbol_is_bound_here(symbol) ||
+      object->keeps_lines)
+    return false;
+  const RelocationKind *kind = object->target->relocation(fixup->type);
+  bool is_merged = object->sections.items[symbol->section]->spec.flags & SHF_MERGE;
+  return kind->source == OF_ADDRESS &&
+         !(is_merged && (fixup->addend != 0 || kind->base == FROM_PLACE));
+}
+
+static void refer(Object *object, Fixup *fixup) {
+  Symbol *symbol = object_symbol(object, fixup->symbol);
+  if (goes_by_section(object, symbol, fixup)) {
+    add(fixup, symbol->value);
+    fixup->symbol = object->sections.items[symbol->section]->symbol;
+    return;
+  }
   symbol->is_referenced = true;
   if (fixup->symbol != NO_SYMBOL && symbol->section == SECTION_UNDEFINED &&
-      symbol->name.size == 0 && finisher->object->diags->error_count == 0)
-    diag_error(finisher->object->diags, fixup_span(fixup), "this label is never defined");
+      symbol->name.size == 0 && object->diags->error_count == 0)
+    diag_error(object->diags, fixup_span(fixup), "this label is never defined");
 }
 
 static void keep(Finisher *finisher, const Fixup *fixup) {
-  refer(finisher, fixup);
-  finisher->section->fixups.items[finisher->kept++] = *fixup;
+  Fixup *kept = &finisher->section->fixups.items[finisher->kept++];
+  *kept = *fixup;
+  finisher->pairs += fixup->subtract != NO_SYMBOL;
+  refer(finisher->object, kept);
 }
 
 static void report_difference(const Object *object, const Fixup *fixup) {
@@ -153,9 +174,7 @@ static void finish_fixup(Finisher *finisher, Fixup fixup) {
 static bool split_pairs(Finisher *finisher) {
   const ObjectTarget *target = finisher->object->target;
   Section *section = finisher->section;
-  size_t pairs = 0;
-  for (size_t i = 0; i < section->fixups.count; i++)
-    pairs += section->fixups.items[i].subtract != NO_SYMBOL;
+  size_t pairs = finisher->pairs;
   if (!VEC_RESERVE(&section->fixups, pairs))
     return false;
   size_t from = section->fixups.count;
@@ -168,7 +187,7 @@ static bool split_pairs(Finisher *finisher) {
       second.symbol = fixup.subtract;
       second.subtract = fixup.subtract = NO_SYMBOL;
       second.addend = 0;
-      refer(finisher, &second);
+      refer(finisher->object, &second);
       section->fixups.items[--to] = second;
     }
     section->fixups.items[--to] = fixup;
@@ -177,9 +196,14 @@ static bool split_pairs(Finisher *finisher) {
 }
 
 static bool finish_section(Object *object, Section *section) {
-  Finisher finisher = {object, section, 0};
-  for (size_t i = 0; i < section->fixups.count && !section->emitter.is_bss; i++)
+  Finisher finisher = {object, section, 0, 0};
+  for (size_t i = 0; i < section->fixups.count && !section->emitter.is_bss; i++) {
+    // Debugging data refers to labels in no useful order.
+    if (i + LOOKAHEAD < section->fixups.count)
+      __builtin_prefetch(
+          &object_symbol(object, section->fixups.items[i + LOOKAHEAD].symbol)->value);
     finish_fixup(&finisher, section->fixups.items[i]);
+  }
   section->fixups.count = finisher.kept;
   return split_pairs(&finisher);
 }

@@ -36,9 +36,9 @@ class ElfTest(FolderTest):
         self.succeed("as", "--arch", arch, *GNU_FLAGS[arch], *flags, source, "-o", "ours.o")
         self.tool(arch, "as", *GNU_FLAGS[arch], *flags, source, "-o", "gnu.o")
 
-    def link(self, arch, name):
+    def link(self, arch, name, *flags):
         self.tool(arch, "ld", *LD_FLAGS[arch], "--unresolved-symbols=ignore-all", "-e", "0",
-                  "-Ttext=0x10000", name, "-o", name + ".elf")
+                  *flags, name, "-o", name + ".elf")
         return name + ".elf"
 
     def loaded_bytes(self, arch, name):

@@ -90,7 +90,8 @@ class DebugInfo(ElfTest):
         text = self.tool(arch, "readelf", "-W", "--debug-dump=decodedline", name).decode()
         rows = [line.split() for line in text.splitlines() if re.search(r" \d+ +(0x\w+|0)\b", line)]
         self.assertGreater(len(rows), 1)
-        return rows
+        # GNU as moves on by RISC-V rows in a way that makes readelf miscount their views.
+        return rows if arch == "a64" else [row[:3] + [row[-1] == "x"] for row in rows]
 
     def assert_same_rows(self, arch):
         self.assertEqual(self.rows(arch, self.link(arch, "ours.o")),
@@ -129,7 +130,7 @@ class DebugInfo(ElfTest):
                                      ["a.s 5", "a.s 7", "more.s 2", "made.S 41"])
                     said = output_of("gdb-multiarch", "-batch", "-ex", "info line *f",
                                      "-ex", "info line *g", self.folder / name)
-                    self.assertRegex(said, rb'(?s)Line 5 of "a\.s".*Line 41 of "made\.S"')
+                    self.assertRegex(said, rb'(?s)Line 5 of "a\.s".*Line 41 of ".*made\.S"')
 
     def test_gdb_unwinds_and_names_lines(self):
         (self.folder / "as").symlink_to(TRINE)

@@ -55,7 +55,7 @@ class Running(ElfTest):
 
     def test_padding_is_trimmed_as_by_gnu_ld(self):
         self.write("a.s", ".globl _start\n_start: nop\n.balign 16\n1: c.nop\n.balign 8\nj 1b\n"
-                          "beqz a0, 2f\n.balign 64\n2: lla a0, 1b\n.word 2b - 1b\n.balign 4\nnop\n")
+                          "beqz a0, 2f\n.balign 64\n2: lla a0, 1b\n.balign 4\nret\n")
         self.tool("rv64", "as", "-march=rv64gc", "a.s", "-o", "a.o")
         self.tool("rv64", "ld", *LD_FLAGS["rv64"], "-Ttext=0x400000", "a.o", "-o", "gnu")
         self.succeed("build", "a.o", "-o", "ours")
@@ -80,7 +80,7 @@ class Building(ElfTest):
             with self.subTest(arch=arch):
                 self.write("a.s", EXITS[arch] + ".balign 4\nvalue: zero: zero_: .fill 70000, 2, 9\n")
                 self.tool(arch, "as", *GNU_FLAGS[arch], "a.s", "-o", "gnu.o")
-                expected = self.loaded_bytes(arch, self.link(arch, "gnu.o"))
+                expected = self.loaded_bytes(arch, self.link(arch, "gnu.o", "-Ttext=0x10000"))
                 for kind in ("bin", "hex"):
                     self.succeed("build", "gnu.o", "--base", "0x10000", "--format", kind, "-o", kind)
                 self.tool(arch, "objcopy", "-I", "ihex", "-O", "binary", "hex", "from_hex")

@@ -55,9 +55,10 @@ class SameBytes(ElfTest):
             for gap in (4, 300, 2000):
                 with self.subTest(arch=arch, gap=gap):
                     text = LAYOUT.replace("BRANCH", "cbz x0," if arch == "a64" else "beqz a0,")
-                    # GNU as for RISC-V can't use a distance across a branch for a size.
+                    # GNU as for RISC-V can't make a size or LEB128 of a distance in code.
                     if arch != "a64":
                         text = text.replace("64 - (middle - start)", "8")
+                        text = re.sub(r"\.[su]leb128.*", "", text)
                     self.assert_same_linked(arch, self.write("a.s", text.replace("GAP", str(gap))))
 
     def test_more_sections_than_the_header_can_count(self):
