@@ -26,6 +26,7 @@ ERRORS = [
     ("ld x0, [x1, 8", "Malformed memory operand: [x1, 8", "]"),
     ("ld x0, [ ]", "Empty memory operand", ""),
     ("ld x0, [a]", "Bad memory base: a", ""), ("ld x0, [v0]", "Bad memory base: v0", ""),
+    ("ld x0, [x1 + 8]", "Bad memory base: x1 + 8", "[x1, 8]"),
     ("ld x0, [x1, x2]", "Bad memory offset: x2", "add"),
     ("ld x0, [x1, a]", "Bad memory offset: a", ""),
     ("out 1 2", "Cannot parse operand: 1 2", ""),

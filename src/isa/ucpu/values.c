@@ -135,7 +135,8 @@ static bool explain_undefined(const Scope *scope, const Lexer *lex, Str name) {
   if (!as->program)
     return false;
   if (ucpu_parse_register(name, &lookalike))
-    return lex_error(lex, name, "a register such as %.*s can't be used here", STR_ARGS(name));
+    return lex_error(lex, name, "an expression can't use %.*s; an offset is written [x1, 8]",
+                     STR_ARGS(name));
   if (names_find(&as->names, name) != NO_NAME)
     return lex_error(lex, name, "a constant may use only what is defined above it");
   if (strchr("xXwWrRvV", name.data[0]) && char_is(name.data[1], CHAR_DIGIT))
