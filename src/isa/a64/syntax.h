@@ -1,0 +1,11 @@
+// AArch64 as text: what the descriptor and the choice of a machine need.
+#pragma once
+
+#include "isa/isa.h"
+
+extern const AsmTarget a64_assembler;
+
+unsigned a64_print(Text *out, const IsaCode *code, const IsaPrintStyle *style);
+
+// Aliases count, and so does Apple's `mul.4s`. Case is ignored.
+bool a64_is_mnemonic(Str name);
