@@ -12,7 +12,7 @@
 #define GNU "riscv64-linux-gnu-"
 #define EXTENSIONS "h_zihintpause_zba_zbb_zbs_svinval"
 
-enum { LINES_PER_OPERAND = 40, MOST_REPORTS = 30 };
+enum { LINES_PER_OPERAND = 150, MOST_REPORTS = 30 };
 #define MARKER 0xffff5aa5U
 
 typedef struct {
@@ -102,7 +102,8 @@ static void add_operand(Text *out, Random *random, const Setting *setting, const
       text_add_string(out, "%tprel_add(own)");
       break;
     default:
-      if (!rv_is_address(operand) ||
+      // On RV32E, GNU as takes `(x16)` for a symbol.
+      if (!rv_is_address(operand) || strchr(setting->march, 'e') == setting->march + 4 ||
           random_below(random, operand->kind == RV_KIND_BARE_ADDRESS ? 2 : 8))
         add_immediate(out, random, operand);
   }

@@ -64,6 +64,11 @@ static uint32_t missing_for(const Assembler *as, const TableRow *row) {
   return row->extensions & ~rv_state(as)->extensions;
 }
 
+// Only compilers write this form, so it is not offered.
+static bool is_thread_add(const TableRow *row) {
+  return row->operand_count == 4 && rv_operand(row, 3)->kind == RV_KIND_THREAD_SYMBOL;
+}
+
 static void hint_forms(Assembler *as, const TableMnemonic *mnemonic) {
   Text forms = {0}, form = {0};
   for (const TableRow *row = rows_of(mnemonic); row < rows_of(mnemonic) + mnemonic->row_count;
@@ -73,7 +78,8 @@ static void hint_forms(Assembler *as, const TableMnemonic *mnemonic) {
     for (unsigned i = 0; i < row->operand_count; i++)
       text_printf(&form, "%s %s", i ? "," : "", placeholder(rv_operand(row, i), i));
     text_add_char(&form, '\'');
-    if (!missing_for(as, row) && !strstr(text_string(&forms), text_string(&form)))
+    if (!missing_for(as, row) && !is_thread_add(row) &&
+        !strstr(text_string(&forms), text_string(&form)))
       text_printf(&forms, "%s%s", forms.count ? " or " : "", text_string(&form));
   }
   diag_hint(as->diags, "write %s", text_string(&forms));
@@ -153,8 +159,9 @@ bool rv_explain_operand(const RvMatch *match, const char *mnemonic, const TableO
               .text,
           STR_ARGS(text));
     case RV_WRONG_BASE:
-      return lex_error(lex, text, "the parentheses in operand %u of '%s' must hold only %s", number,
-                       mnemonic, rv_describe_registers(rv_base_field_of(operand), 'x', count).text);
+      return lex_error(lex, text, "operand %u of '%s' must end in a register in parentheses: %s",
+                       number, mnemonic,
+                       rv_describe_registers(rv_base_field_of(operand), 'x', count).text);
     case RV_WRONG_OPERATOR:
       lex_error(lex, text, "operand %u of '%s' can't take this relocation operator", number,
                 mnemonic);
@@ -196,16 +203,56 @@ typedef struct {
   RvMismatch why;
 } Attempt;
 
-// A token that is left over counts as a failure of the operand before it.
+// A row that takes a symbol also matches a number or a register, but is then unlikely to be meant.
+static bool takes_symbol_by_chance(const Attempt *attempt) {
+  const RvMatch *match = &attempt->match;
+  return attempt->row->shape == RV_SHAPE_THROUGH && match->index == 2 &&
+         (expr_is_number(match->value) ||
+          rv_register_named(str_trim(str_between(match->value_start, match->value_end))) !=
+              RV_NO_REGISTER);
+}
+
+// By the operand that was reached, and then by how exact the reason is.
 static unsigned progress(const Attempt *attempt) {
-  bool is_vague = attempt->why == RV_EXTRA_OPERAND || attempt->why == RV_MISSING_COMMA;
-  if (is_vague && *attempt->match.start == '(' && attempt->match.index > 0)
-    return (attempt->match.index - 1) * 4;
-  return attempt->match.index * 4 +
-         (attempt->why == RV_EXTRA_OPERAND ? 0
-          : attempt->why >= RV_WRONG_BASE  ? 2
-                                           : 1) -
-         (attempt->why == RV_NOT_A_NUMBER && attempt->row->is_alias && !attempt->row->shape);
+  RvMismatch why = attempt->why;
+  char next = *attempt->match.start;
+  bool stopped_early = (why == RV_EXTRA_OPERAND || why == RV_MISSING_COMMA) && next == '(';
+  if (takes_symbol_by_chance(attempt) || (is_thread_add(attempt->row) && next != '%'))
+    return 0;
+  if (stopped_early && attempt->match.index > 0)
+    return (attempt->match.index - 1) * 3;
+  return attempt->match.index * 3 + (why == RV_EXTRA_OPERAND ? 0 : why >= RV_WRONG_BASE ? 2 : 1);
+}
+
+// For a number in place of a register, or the other way round.
+static bool hint_sibling(Assembler *as, const char *mnemonic, const Attempt *attempt) {
+  static const struct {
+    char mnemonic[8];
+    char hint[56];
+  } siblings[] = {
+      {"mv", "to put a number in a register, use li"},
+      {"li", "to copy a register, use mv"},
+      {"sub", "to subtract a number, add its negative with addi"},
+      {"subw", "to subtract a number, add its negative with addiw"},
+  };
+  if (attempt->why != RV_WRONG_KIND || attempt->match.index == 0)
+    return false;
+  Str text = operand_text(as, attempt->match.start);
+  unsigned kind = rv_operand(attempt->row, attempt->match.index)->kind;
+  bool found_number = kind == RV_KIND_X && char_is(text.data[text.data[0] == '-'], CHAR_DIGIT);
+  bool found_register =
+      (kind == RV_KIND_IMMEDIATE || kind == RV_KIND_SHIFT || kind == RV_KIND_CONSTANT) &&
+      rv_register_named(text) < RV_F0;
+  for (size_t i = 0; i < COUNT_OF(siblings) && (found_number || found_register); i++)
+    if (strcmp(mnemonic, siblings[i].mnemonic) == 0)
+      return !diag_hint(as->diags, "%s", siblings[i].hint);
+  if (found_number)
+    return !diag_hint(as->diags, "load it into a register first: li t0, %.*s", STR_ARGS(text));
+  const char *i = strrchr(mnemonic, 'i');
+  if (found_register && i && attempt->row->family == RV_FAMILY_INTEGER && attempt->match.index == 2)
+    return !diag_hint(as->diags, "with a register, use %.*s%s", (int)(i - mnemonic), mnemonic,
+                      attempt->row->op == RV_OP_SLL_UW ? "" : i + 1);
+  return false;
 }
 
 static void explain_extra(Assembler *as, const TableMnemonic *mnemonic, const Attempt *attempt) {
@@ -242,9 +289,32 @@ bool rv_explain_mnemonic(Assembler *as, const TableMnemonic *mnemonic) {
   else
     rv_explain_operand(&best.match, mnemonic->name, rv_operand(best.row, best.match.index),
                        best.why);
-  if (best.why <= RV_EXTRA_OPERAND)
+  if (best.why <= RV_EXTRA_OPERAND && !hint_sibling(as, mnemonic->name, &best))
     hint_forms(as, mnemonic);
   return false;
+}
+
+// Instructions that other machines have.
+static AsmResult explain_habit(Assembler *as, Str name) {
+  static const struct {
+    char name[8];
+    char hint[80];
+  } habits[] = {
+      {"mov", "copy a register with mv, and load a number with li"},
+      {"subi", "add the negative number with addi"},
+      {"muli", "load the number with li and use mul, or shift with slli"},
+      {"cmp", "there are no flags: a branch compares two registers, as in blt a0, a1, label"},
+      {"push", "make room with addi sp, sp, -16, then store at 0(sp)"},
+      {"pop", "load from 0(sp), then release the room with addi sp, sp, 16"},
+      {"syscall", "use ecall"},
+  };
+  for (size_t i = 0; i < COUNT_OF(habits); i++) {
+    if (str_equal_ignoring_case(name, str_from(habits[i].name))) {
+      lex_error(&as->lex, name, "unknown instruction '%.*s'", STR_ARGS(name));
+      return diag_hint(as->diags, "%s", habits[i].hint);
+    }
+  }
+  return ASM_UNKNOWN;
 }
 
 AsmResult rv_explain_unknown(Assembler *as, Str name) {
@@ -272,5 +342,5 @@ AsmResult rv_explain_unknown(Assembler *as, Str name) {
     if (fnmatch(lacking[i].pattern, text, FNM_CASEFOLD) == 0)
       return lex_error(&as->lex, name, "'%s' belongs to the %s extension, which Trine doesn't have",
                        text, lacking[i].extension);
-  return ASM_UNKNOWN;
+  return explain_habit(as, name);
 }

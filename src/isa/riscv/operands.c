@@ -119,8 +119,8 @@ static RvMismatch match_number(RvMatch *m) {
     if (object_symbol(m->as->object, symbol)->section != SECTION_ABSOLUTE)
       return RV_WRONG_KIND;
   }
-  if (*lex->at == '%')
-    return RV_WRONG_OPERATOR;
+  if (*lex->at == '%' || *lex->at == '[')
+    return *lex->at == '%' ? RV_WRONG_OPERATOR : RV_WRONG_KIND;
   RvMismatch result = match_expression(m, false);
   return result == RV_MATCHED && !expr_is_number(m->value) ? RV_NOT_A_NUMBER : result;
 }
@@ -208,8 +208,9 @@ TRINE_RV_INLINE RvMismatch match_operand(RvMatch *m, const TableOperand *operand
   switch (operand->kind) {
     case RV_KIND_TARGET:
     case RV_KIND_SYMBOL:
-      return *lex->at == '%' || (*lex->at == '(' && at_base(lex)) ? RV_WRONG_KIND
-                                                                  : match_expression(m, true);
+      return *lex->at == '%' || *lex->at == '[' || (*lex->at == '(' && at_base(lex))
+                 ? RV_WRONG_KIND
+                 : match_expression(m, true);
     case RV_KIND_CONSTANT:
       m->value = (Expr){0};
       m->value_start = lex->at;

@@ -55,7 +55,9 @@ static bool emit_match(RvMatch *m, const TableRow *row) {
     return rv_expand_pseudo(m, row->shape);
   if (m->relocation)
     asm_fixup(as, m->relocation, m->value, rv_value_span(m));
-  if (m->relocation || row->shape == RV_SHAPE_WIDE || row->size == 2)
+  bool moves_zero = row->shape == RV_SHAPE_MOVE &&
+                    trine_rv_gather(TRINE_RV_FIELD_RS1, (uint32_t)m->word) == RV_ZERO;
+  if (m->relocation || row->shape == RV_SHAPE_WIDE || row->size == 2 || moves_zero)
     emit_value(asm_emitter(as), m->word, row->size);
   else if (UNLIKELY(row->shape == RV_SHAPE_ADD))
     emit_add_immediate(as, (uint32_t)m->word);

@@ -19,6 +19,8 @@ RvRangeText rv_describe_numbers(TrineRvField field, unsigned word_bytes) {
     return (RvRangeText){"in -32..31 and not 0; c.lui writes -32..-1 as 0xfffe0..0xfffff"};
   if (field == TRINE_RV_FIELD_RM)
     return (RvRangeText){"one of rne, rtz, rdn, rup, rmm and dyn"};
+  if (field == TRINE_RV_FIELD_U)
+    return (RvRangeText){"in 0..0xfffff"};
   if (field == TRINE_RV_FIELD_ZERO)
     return (RvRangeText){"0"};
   Range range = ranges[field];

@@ -170,6 +170,12 @@ bool rv_insn_directive(Assembler *as) {
     if (str_equal_ignoring_case(name, str_from(format->name)) &&
         !(chosen && has_all_parts(chosen, as->lex)))
       chosen = format;
+  const char *after = skip_chars(name.data + name.size, CHAR_BLANK);
+  if (!chosen && name.size > 0 && char_is(*after, CHAR_NAME)) {
+    lex_error(&as->lex, name, "there is no instruction format '%.*s'", STR_ARGS(name));
+    return diag_hint(
+        as->diags, "the formats are r, r4, i, s, b, u, j, cr, ci, ciw, css, cl, cs, ca, cb and cj");
+  }
   if (!chosen)
     return emit_number(as);
   lex_take(&as->lex, name);

@@ -9,6 +9,7 @@ typedef enum {
   RV_SHAPE_NONE,
   RV_SHAPE_WIDE,  // GNU as never compresses this spelling.
   RV_SHAPE_ADD,   // `add` with an immediate, which it compresses by other rules than `addi`.
+  RV_SHAPE_MOVE,  // It doesn't compress a move from zero.
   // The rest stand for several instructions.
   RV_SHAPE_LI,
   RV_SHAPE_CALL,
