@@ -1,22 +1,5 @@
 #include "base/vec.h"
 
-#include <sys/mman.h>
-
-enum { PAGE_SIZE = 4 << 10, HUGE_PAGE_SIZE = 2 << 20, ALLOCATOR_HEADER_SIZE = 64 };
-
-// Filling a large array costs more in page faults than in stores. A block that is whole huge pages,
-// with the allocator's header, gets mapped on their boundaries and needs one fault for each.
-static void *reallocate_large(void *block, size_t *size) {
-  *size = align_up(*size + ALLOCATOR_HEADER_SIZE, HUGE_PAGE_SIZE) - ALLOCATOR_HEADER_SIZE;
-  block = realloc(block, *size);
-#ifdef MADV_HUGEPAGE
-  size_t lead = (uintptr_t)block % PAGE_SIZE;
-  if (block)
-    madvise((char *)block - lead, lead + *size, MADV_HUGEPAGE);
-#endif
-  return block;
-}
-
 bool vec_grow(void *items, size_t *capacity, size_t count, size_t more, size_t item_size) {
   size_t most = SIZE_MAX / 4 / item_size;
   if (count > most || more > most - count)
@@ -24,12 +7,11 @@ bool vec_grow(void *items, size_t *capacity, size_t count, size_t more, size_t i
   size_t wanted = max_u64(max_u64(count + more, *capacity * 2), 8);
   void *block = NULL;
   memcpy(&block, items, sizeof block);
-  size_t size = wanted * item_size;
-  block = size < HUGE_PAGE_SIZE / 2 ? realloc(block, size) : reallocate_large(block, &size);
+  block = realloc(block, wanted * item_size);
   if (!block)
     return false;
   memcpy(items, &block, sizeof block);
-  *capacity = size / item_size;
+  *capacity = wanted;
   return true;
 }
 
