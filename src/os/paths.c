@@ -86,7 +86,8 @@ int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
     return host;
   OpenFile file = {.kind = FILE_HOST, .host = host, .flags = flags};
   struct stat status;
-  if (fstat(host, &status) == 0 && S_ISDIR(status.st_mode) && !(file.path = strdup(place.path))) {
+  if (fstat(host, &status) == 0 && S_ISDIR(status.st_mode) &&
+      !(file.path = path_copy(place.path))) {
     close(host);
     return -ENOMEM;
   }
@@ -154,7 +155,7 @@ int files_change_directory(Files *files, Str path) {
   if (result < 0)
     return result;
   close(result);
-  char *directory = strdup(place.path);
+  char *directory = path_copy(place.path);
   if (!directory)
     return -ENOMEM;
   free(files->directory);

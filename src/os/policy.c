@@ -62,8 +62,8 @@ static bool is_in_working_folder(const Walk *walk) {
   return !walk->policy->is_sandbox && is_visible_beneath(walk->working, walk->path);
 }
 
-// Whether `..` may leave the folder. Elsewhere, its success would show that the folder exists.
-static bool is_known_folder(const Walk *walk) {
+// Whether the guest may learn that this exists: it is within reach, or on the way there.
+static bool is_known(const Walk *walk) {
   const Folders *open = &walk->policy->open_folders;
   for (size_t i = 0; i < open->count; i++)
     if (part_beneath(walk->path, open->items[i]))
@@ -144,7 +144,7 @@ static void resolve(Walk *walk, const char *from, const char *path) {
   for (const char *at = walk->rest; *(at += strspn(at, "/"));) {
     Str name = {at, strcspn(at, "/")};
     if (str_equal(name, STR(".."))) {
-      walk->is_refused |= walk->is_guest && !is_known_folder(walk);
+      walk->is_refused |= walk->is_guest && !is_known(walk);
       walk->exists = false;
       drop_last_name(walk);
     }
@@ -177,6 +177,9 @@ static bool allows(const Walk *walk, PathUse use) {
     return is_in_include_folder(policy, walk->path) || is_in_working_folder(walk) ||
            (!policy->is_sandbox && (policy_is_open(policy, walk->path) ||
                                     (use == USE_INCLUDE && is_named_like_source(walk->path))));
+  // Libraries make a path absolute by looking at each folder on the way down.
+  if (use == USE_INSPECT || use == USE_INSPECT_ENTRY)
+    return is_known(walk);
   bool changes = use == USE_WRITE || use == USE_CHANGE_ENTRY;
   if (changes && walk->exists && map_get(&policy->pinned, identity(&walk->status)))
     return false;
@@ -236,29 +239,30 @@ int policy_open_include(Policy *policy, const char *path, PathUse use) {
   return result;
 }
 
-// Takes over `folder`, which is NULL if making it failed.
-static bool add_folder(Folders *folders, char *folder) {
-  if (folder && VEC_PUSH(folders, folder))
+char *path_copy(const char *path) {
+  char *copy = malloc(strlen(path) + 1);
+  return copy ? memcpy(copy, path, strlen(path) + 1) : NULL;
+}
+
+static bool add_folder(Folders *folders, const char *path) {
+  char resolved[PATH_MAX];
+  struct stat status;
+  if (!realpath(path, resolved) || stat(resolved, &status) != 0)
+    return false;
+  errno = S_ISDIR(status.st_mode) ? ENOMEM : ENOTDIR;
+  char *copy = S_ISDIR(status.st_mode) ? path_copy(resolved) : NULL;
+  if (copy && VEC_PUSH(folders, copy))
     return true;
-  free(folder);
+  free(copy);
   return false;
 }
 
-static char *resolve_folder(const char *path) {
-  struct stat status;
-  if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode)) {
-    errno = ENOTDIR;
-    return NULL;
-  }
-  return realpath(path, NULL);
-}
-
 bool policy_open_folder(Policy *policy, const char *path) {
-  return add_folder(&policy->open_folders, resolve_folder(path));
+  return add_folder(&policy->open_folders, path);
 }
 
 bool policy_add_include_folder(Policy *policy, const char *path) {
-  return add_folder(&policy->include_folders, resolve_folder(path));
+  return add_folder(&policy->include_folders, path);
 }
 
 bool policy_add_source(Policy *policy, const char *path) {
@@ -272,7 +276,7 @@ bool policy_add_source(Policy *policy, const char *path) {
   // The folder as it was named: a source that is a link must not open its target's folder.
   const char *slash = strrchr(path, '/');
   (void)snprintf(resolved, sizeof resolved, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-  return add_folder(&policy->include_folders, realpath(resolved, NULL));
+  return add_folder(&policy->include_folders, resolved);
 }
 
 static void free_folders(Folders *folders) {

@@ -56,3 +56,5 @@ int policy_locate(const Policy *policy, const char *from, const char *path, Path
                   Location *place);
 // Whether a Location's path lies in a folder that is open fully.
 bool policy_is_open(const Policy *policy, const char *path);
+// For the caller to free; NULL when memory has run out.
+char *path_copy(const char *path);

@@ -94,7 +94,9 @@ static bool has_run_off_the_end(const Process *process) {
 
 bool process_finish(Process *process) {
   Machine *machine = process->machine;
-  if (process->options.personality->is_simulator && has_run_off_the_end(process))
+  const Personality *personality = process->options.personality;
+  if ((personality->is_simulator && has_run_off_the_end(process)) ||
+      (personality->is_at_end && personality->is_at_end(process)))
     machine_exit(machine, 0);
   Stop stop = machine->stop;
   Call call = call_new(process, HOST_DONE);

@@ -18,8 +18,10 @@ typedef struct {
   // Carries out what an instruction asked for. Built-in functions don't come here.
   HostResult (*serve)(Process *process, HostRequest request, uint64_t number);
   void (*free)(Process *process);  // Frees Process.state, also after a failed load. May be NULL.
-  bool is_apple;                   // C names start with `_`; variable arguments are on the stack.
-  bool is_simulator;               // Running off the end of the code is a normal exit.
+  // Whether pc is where the program ends without running any instruction. May be NULL.
+  bool (*is_at_end)(const Process *process);
+  bool is_apple;      // C names start with `_`; variable arguments are on the stack.
+  bool is_simulator;  // Running off the end of the code is a normal exit.
 } Personality;
 
 extern const Personality personality_linux, personality_darwin, personality_rars, personality_venus,

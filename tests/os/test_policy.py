@@ -45,10 +45,11 @@ class PolicyTest(FolderTest):
 
     def test_no_path_leads_outside(self):
         paths = ("../secret", "../missing", self.folder / "secret", "sub/../../secret", "out/file",
-                 "to-secret", "dangling", "../work-too/file", "..", "out/../work/plain")
+                 "to-secret", "dangling", "../work-too/file", "out/../work/plain")
         done = self.check({f"{operation}:{path}": EACCES for path in paths for operation in "rwsal"})
         self.assertIn(b"--dir", done.stderr)
         self.check({"d:../secret": EACCES, "d:out/file": EACCES, "f:../new": EACCES, "c:..": EACCES,
+                    "l:..": EACCES, "s:..": 0,
                     "m:plain ../new": EACCES, "m:../secret mine": EACCES, "m:../work ../x": EACCES,
                     "h:../secret mine": EPERM, "y:../secret mine": EPERM, "m:out sub/out": 0,
                     "c:sub": 0, "r:../plain": 0, "r:../../secret": EACCES})
