@@ -1,4 +1,5 @@
 """The fixed text of every UCPU error and fault, and the line that it names."""
+import json
 import random
 import unittest
 
@@ -117,7 +118,11 @@ class Errors(UcpuTest):
     def test_a_long_loop_ends_only_at_a_limit(self):
         self.check("mov x0, 60000000 | a: dec x0 | cbnz x0, a | out x0", "0")
         self.assertEqual(self.run_text("a: jmp a", "--max-instructions", 1000).returncode, 124)
+
+    def test_passing_the_end_is_no_instruction(self):
         self.check("out 1 | out 2", "12", "--max-instructions", 2)
+        self.check("out 1 | jmp end | nop | end:", "1", "--json", "report")
+        self.assertEqual(json.loads((self.folder / "report").read_text())["instructions"], 2)
 
     def test_jumbled_text_is_refused_cleanly(self):
         chance = random.Random(7)

@@ -334,13 +334,11 @@ static void lift_family(UcpuLifter *l, UcpuFamily family) {
 
 unsigned ucpu_lift(IrBuilder *ir, const IsaCode *code) {
   const UcpuProgram *program = code->program;
-  if (code->pc > program->count)
+  if (code->pc >= program->count)
     return 0;
   const UcpuInsn *insn = &program->insns[code->pc];
   const UcpuRow *row = &ucpu_rows[insn->op];
-  if (code->pc == program->count)
-    ir_host(ir, HOST_SERVICE, UCPU_SERVICE_END);
-  else if (!ucpu_count_is_right(insn))
+  if (!ucpu_count_is_right(insn))
     ir_fault(ir, FAULT_ILLEGAL_INSTRUCTION, insn->op);
   else
     lift_family(&(UcpuLifter){ir, program, insn, row->variant, code->pc + 1}, row->family);

@@ -34,7 +34,6 @@ enum {
 // The numbers of HOST_SERVICE requests.
 typedef enum {
   UCPU_SERVICE_HALT,
-  UCPU_SERVICE_END,  // Control has passed the last instruction.
   UCPU_SERVICE_NEWLINE,
   UCPU_SERVICE_INTEGER,
   UCPU_SERVICE_FLOAT,
