@@ -26,6 +26,12 @@ target_compile_options(trine_settings INTERFACE
 
 file(GLOB_RECURSE TRINE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER TRINE_SOURCES EXCLUDE REGEX "/src/cli/")
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(FILTER TRINE_SOURCES EXCLUDE REGEX "/src/jit/no_host.c")
+else()
+  list(FILTER TRINE_SOURCES EXCLUDE REGEX "/src/jit/")
+  list(APPEND TRINE_SOURCES src/jit/no_host.c)
+endif()
 add_library(trine_core STATIC ${TRINE_SOURCES})
 target_link_libraries(trine_core PUBLIC trine_settings m)
 

@@ -1,5 +1,7 @@
 #include "api/machine.h"
 
+#include "api/jit_reports.h"
+
 #include <signal.h>
 #include <unistd.h>
 
@@ -65,7 +67,7 @@ static bool set_up(TrineMachine *machine) {
   for (size_t i = 0; program && i < program->options.host_function_count; i++)
     if (!VEC_PUSH(&machine->host_functions, program->options.host_functions[i]))
       return diag_out_of_memory(diags);
-  bool has_jit = false;
+  bool has_jit = attach_jit(machine);
   diag_log(diags, DIAG_INFO, "loaded for %s, on the %s", process.personality->name,
            has_jit ? "JIT" : "interpreter");
   return true;

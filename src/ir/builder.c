@@ -79,7 +79,7 @@ static IrRef emit_pure(IrBuilder *ir, IrInsn *insn) {
   return folded || ir->failed ? folded : append_once(ir, insn);
 }
 
-static void fold_offset(const IrBuilder *ir, IrInsn *access) {
+void fold_offset(const IrBuilder *ir, IrInsn *access) {
   const IrInsn *sum = ir_at(ir, access->a);
   if (sum->op != IR_ADD || sum->type != IR_I64 || !ir_is_const(ir, sum->b))
     return;

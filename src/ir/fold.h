@@ -14,6 +14,9 @@ IrRef fold_condition(IrBuilder *ir, const IrInsn *insn);
 // DIV or REM by a constant.
 IrRef fold_division(IrBuilder *ir, const IrInsn *insn, uint64_t divisor);
 
+// Moves a constant from the address of a LOAD or STORE into its imm.
+void fold_offset(const IrBuilder *ir, IrInsn *access);
+
 // An earlier value with the same low bits, if there is one, or else `ref`.
 IrRef fold_low_bits(const IrBuilder *ir, IrRef ref, unsigned bits);
 IrRef fold_low_bytes(const IrBuilder *ir, IrRef ref, unsigned bytes);

@@ -1,0 +1,141 @@
+#include "jit/generate.h"
+
+#include "jit/host.h"
+
+static void select_operation(Generator *g, IrRef ref) {
+  g->uses_floats |= ir_ops[insn_at(g, ref)->op].effect == IR_FLOAT;
+  host_select(g, ref);
+  finish_operation(g, ref);
+}
+
+// Computes what was put off until an operation, and then stands at that operation.
+static void arrive_at(Generator *g, IrRef anchor) {
+  IrRef ref = value_of_ref(g, anchor)->put_off_to_here;
+  for (; ref && !code_is_full(&g->code); ref = value_of_ref(g, ref)->next_put_off) {
+    g->now = moment_of(g, anchor, ref);
+    select_operation(g, ref);
+  }
+  g->now = moment_of(g, anchor, anchor);
+}
+
+// Where to jump for an exit: its block, or moves that lead there.
+static Label label_for_exit(Generator *g, const Exit *exit) {
+  Block *target = &g->region->blocks.items[exit->to];
+  if (!edge_needs_moves(g, target))
+    return block_label(g, exit->to);
+  code_switch(&g->code, SECTION_COLD);
+  Label label = code_here(&g->code);
+  move_to_layout(g, target);
+  host_jump(g, block_label(g, exit->to), 0);
+  code_switch(&g->code, SECTION_HOT);
+  return label;
+}
+
+static void generate_conditional(Generator *g, IrRef ref) {
+  const IrInsn *insn = insn_at(g, ref);
+  unsigned condition = host_test(g, insn->a);
+  Label label = insn->op == IR_BRANCH ? label_for_exit(g, &g->region->exits.items[insn->imm])
+                                      : add_guard_site(g, insn->aux == GUARD_GUESS);
+  host_jump_if(g, condition, label);
+  finish_operation(g, ref);
+}
+
+static Label label_of_next_block(const Generator *g) {
+  for (size_t id = (size_t)(g->block - g->region->blocks.items) + 1; id < g->region->blocks.count;
+       id++)
+    if (g->region->blocks.items[id].is_reached)
+      return g->region->blocks.items[id].is_header ? 0 : block_label(g, (BlockId)id);
+  return 0;
+}
+
+// A switch's targets have no other way in, so each takes the layout as it is.
+static void generate_switch(Generator *g, const Exit *exits, size_t count) {
+  Reg target = use_register(g, g->block->target);
+  Reg temporary = take_temporary(g, false);
+  Label *labels = calloc(count, sizeof *labels);
+  g->code.failed |= !labels;
+  for (size_t i = 0; i < count && !code_is_full(&g->code); i++)
+    labels[i] = label_for_exit(g, &exits[i]);
+  if (!code_is_full(&g->code))
+    host_switch(g, target, temporary, exits, labels, count, add_guard_site(g, true));
+  free(labels);
+}
+
+static void generate_ending(Generator *g) {
+  Block *block = g->block;
+  const Exit *last = g->region->exits.items + block->first_exit + block->exit_count;
+  if (block->ending == END_NEXT) {
+    BlockId to = last[-1].to;
+    move_to_layout(g, &g->region->blocks.items[to]);
+    if (block + 1 != &g->region->blocks.items[to] || !block[1].is_header)
+      host_jump(g, block_label(g, to), label_of_next_block(g));
+  } else if (block->ending == END_SWITCH) {
+    generate_switch(g, last - block->last->edge_count, block->last->edge_count);
+  } else if (block->ending == END_INTERPRET) {
+    host_jump(g, add_guard_site(g, true), label_of_next_block(g));
+  } else {
+    host_hold_target(g, place_of(g, block->target));
+    move_to_layout(g, NULL);
+    host_leave(g, block);
+  }
+  g->locked = 0;
+}
+
+static bool generate_block(Generator *g, BlockId id) {
+  Block *block = g->block = &g->region->blocks.items[id];
+  choose_preferences(g);
+  if (!schedule_block(g))
+    return false;
+  enter_block(g);
+  if (block->is_header && !g->region->loops.items[block->loop].has_loops)
+    host_align_loop(g);
+  code_bind(&g->code, block_label(g, id));
+  g->jump_if.end = NULL;
+  for (IrRef ref = block->first; ref < block->end; ref++) {
+    const IrInsn *insn = insn_at(g, ref);
+    if (insn->op == IR_MARK)
+      g->mark = insn;
+    if (insn->op == IR_SET)
+      g->current[insn->aux] = insn->a;
+    if (insn->op == IR_MARK || insn->op == IR_SET || insn->op == IR_GET ||
+        is_constant_ref(g, ref) || value_of_ref(g, ref)->is_put_off)
+      continue;
+    arrive_at(g, ref);
+    if (code_is_full(&g->code))
+      return false;
+    if (insn->op == IR_BRANCH || insn->op == IR_FAULT_IF)
+      generate_conditional(g, ref);
+    else
+      select_operation(g, ref);
+  }
+  arrive_at(g, block->end);
+  if (!code_is_full(&g->code))
+    generate_ending(g);
+  return !code_is_full(&g->code);
+}
+
+bool generate_region(Generator *g) {
+  const Region *region = g->region;
+  if (!code_begin(&g->code))
+    return false;
+  g->ir = &region->ir;
+  g->result = NO_REG;
+  g->locked = 0;
+  g->first_block_label = (Label)g->code.labels.count;
+  for (size_t id = 0; id < region->blocks.count; id++)
+    code_new_label(&g->code);
+  for (BlockId id = 0; id < region->blocks.count; id++) {
+    const Block *block = &region->blocks.items[id];
+    // Only a later block leads here, which takes a jump into the middle of a loop.
+    bool is_out_of_order = block->is_reached && !block->has_layout && !block->is_arrival;
+    if (g->code.failed || is_out_of_order || (block->is_reached && !generate_block(g, id)))
+      return false;
+  }
+  return true;
+}
+
+void generator_free(Generator *g) {
+  code_free(&g->code);
+  VEC_FREE(&g->values);
+  VEC_FREE(&g->uses);
+}
