@@ -22,7 +22,7 @@ from running import SQLITE_FLAGS  # noqa: E402
 
 CSMITH_HEADERS = "-I/usr/include/csmith"
 RV32_FLAGS = ("-march=rv32imafdc", "-mabi=ilp32d", "-ffreestanding", "-nostdlib", "-fno-pic",
-              "-DCSMITH_MINIMAL", "-DNO_PRINTF", "-D__i386__")
+              "-DCSMITH_MINIMAL", "-DNO_PRINTF", "-Dprintf(...)=0", "-I.")
 RV32_START = ROOT / "tests/os/programs/freestanding.c"
 # Some Csmith programs never end. Those that take longer than this under QEMU are passed over.
 CSMITH_SECONDS = 1
@@ -55,6 +55,8 @@ def compile_hosted(seed: int, folder: Path) -> tuple[str, list[str]]:
 
 def compile_rv32(seed: int, folder: Path) -> tuple[str, list[str]]:
     compiler = [*compiler_command("gcc", "rv64"), *RV32_FLAGS]
+    # Csmith's minimal header asks for this one, which its package leaves out.
+    (folder / "custom_stdint_x86.h").write_text("#include <stdint.h>\n")
     # The cross compiler has no 32-bit libgcc to divide 64-bit numbers with.
     output("csmith", "--seed", str(seed), "--no-math64", "--no-longlong", "--no-argc", "-o", "p.c",
            cwd=folder)

@@ -28,7 +28,7 @@ uint64_t call_access_fault(Call *call, uint64_t address, uint64_t size, Access a
   return call_fault(call, access == ACCESS_WRITE ? FAULT_WRITE : FAULT_READ, bad, "%s", "");
 }
 
-Str guest_text(Call *call, uint64_t address, uint64_t most) {
+Str guest_long_text(Call *call, uint64_t address, uint64_t most) {
   Str text;
   if (LIKELY(memory_string(&call->machine->memory, address, most, &text)))
     return text.size ? text : STR("");
@@ -38,25 +38,6 @@ Str guest_text(Call *call, uint64_t address, uint64_t most) {
 
 static bool fits_float_register(const Call *call, unsigned bytes) {
   return bytes <= 8 || call->runtime->convention.long_double_in_vector;
-}
-
-static bool is_passed_by_address(const Call *call, unsigned bytes) {
-  return bytes > 2 * word_bytes(call);
-}
-
-Arguments arguments_named(Call *call, unsigned result_bytes) {
-  return (Arguments){.call = call,
-                     .next_general = is_passed_by_address(call, result_bytes),
-                     .stack = *general_register(call, call->runtime->convention.stack)};
-}
-
-Arguments arguments_variadic(Call *call, unsigned named) {
-  Arguments arguments = arguments_named(call, 0);
-  arguments.is_variadic = true;
-  arguments.next_general = is_apple(call) ? ISA_ARGUMENT_COUNT : named;
-  if (is_apple(call) || call->runtime->convention.variadic_floats_in_general)
-    arguments.next_float = ISA_ARGUMENT_COUNT;
-  return arguments;
 }
 
 // Which register a va_list's negative offset from the end of its save area stands for.
@@ -102,7 +83,7 @@ static uint64_t next_general(Arguments *arguments) {
                                   : argument(call, number);
 }
 
-Bits128 next_integer(Arguments *arguments, unsigned bytes) {
+Bits128 next_integer_slowly(Arguments *arguments, unsigned bytes) {
   Call *call = arguments->call;
   if (LIKELY(bytes <= word_bytes(call)))
     return next_general(arguments);

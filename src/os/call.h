@@ -121,13 +121,38 @@ typedef struct {
   uint64_t stack;
 } Arguments;
 
+static inline bool is_passed_by_address(const Call *call, unsigned bytes) {
+  return bytes > 2 * word_bytes(call);
+}
+
 // `result_bytes` is the size of the function's result, which may need a hidden argument.
-Arguments arguments_named(Call *call, unsigned result_bytes);
+static inline Arguments arguments_named(Call *call, unsigned result_bytes) {
+  return (Arguments){.call = call,
+                     .next_general = is_passed_by_address(call, result_bytes),
+                     .stack = *general_register(call, call->runtime->convention.stack)};
+}
+
 // Those after the first `named` ones, which are all words.
-Arguments arguments_variadic(Call *call, unsigned named);
+static inline Arguments arguments_variadic(Call *call, unsigned named) {
+  Arguments arguments = arguments_named(call, 0);
+  arguments.is_variadic = true;
+  arguments.next_general = is_apple(call) ? ISA_ARGUMENT_COUNT : named;
+  if (is_apple(call) || call->runtime->convention.variadic_floats_in_general)
+    arguments.next_float = ISA_ARGUMENT_COUNT;
+  return arguments;
+}
+
 Arguments arguments_from_list(Call *call, uint64_t list);
+Bits128 next_integer_slowly(Arguments *arguments, unsigned bytes);
+
 // `bytes` is 1 to 16. What lies above them in the result is unspecified.
-Bits128 next_integer(Arguments *arguments, unsigned bytes);
+static inline Bits128 next_integer(Arguments *arguments, unsigned bytes) {
+  if (LIKELY(bytes <= word_bytes(arguments->call) && arguments->next_general < ISA_ARGUMENT_COUNT &&
+             !arguments->saved_general))
+    return argument(arguments->call, arguments->next_general++);
+  return next_integer_slowly(arguments, bytes);
+}
+
 Bits128 next_float(Arguments *arguments, unsigned bytes);
 void return_float(Call *call, unsigned bytes, Bits128 bits);
 
@@ -142,7 +167,7 @@ static inline unsigned long_double_bytes(const Call *call) {
 // Where the call was made.
 SourceSpan call_source(const Call *call);
 
-// Both stop the machine unless the call has stopped already, and return 0.
+// Both stop the machine, unless the call has stopped already, and return 0.
 uint64_t call_fault(Call *call, FaultKind kind, uint64_t detail, const char *format, ...)
     PRINTF_LIKE(4);
 // At the first byte of the range that doesn't allow the access.
@@ -163,8 +188,15 @@ static inline Str guest_page(Call *call, uint64_t address) {
   return bytes ? (Str){bytes, size} : STR("");
 }
 
+Str guest_long_text(Call *call, uint64_t address, uint64_t most);
+
 // Up to a NUL or to `most` bytes; empty after a fault.
-Str guest_text(Call *call, uint64_t address, uint64_t most);
+static inline Str guest_text(Call *call, uint64_t address, uint64_t most) {
+  size_t room = PAGE_BYTES - (address & (PAGE_BYTES - 1));
+  const char *start = memory_span(&call->machine->memory, address, room, ACCESS_READ);
+  const char *end = start ? memchr(start, 0, min_u64(room, most)) : NULL;
+  return LIKELY(end) ? str_between(start, end) : guest_long_text(call, address, most);
+}
 
 static inline Str guest_string(Call *call, uint64_t address) {
   return guest_text(call, address, UINT64_MAX);

@@ -63,3 +63,9 @@ static inline unsigned integer_bytes(const Call *call, Length length) {
       [LENGTH_NONE] = 4, [LENGTH_CHAR] = 1, [LENGTH_SHORT] = 2, [LENGTH_LONGEST] = 8};
   return length == LENGTH_WORD ? word_bytes(call) : sizes[length];
 }
+
+// What follows the format, which is the argument with this number: values, or a va_list of them.
+static inline Arguments format_arguments(Call *call, unsigned number, bool has_list) {
+  return has_list ? arguments_from_list(call, argument(call, number + 1))
+                  : arguments_variadic(call, number + 1);
+}

@@ -383,22 +383,21 @@ static int64_t parse_amount(Format *format, int *position) {
 }
 
 // After the `%`. The letter is 0 if the format ends first.
-static inline Conversion parse_conversion(Format *format) {
-  Conversion how = {.precision = -1, .position = NEXT_ARGUMENT};
+static inline void parse_conversion(Format *format, Conversion *how) {
+  *how = (Conversion){.precision = -1, .position = NEXT_ARGUMENT};
   if (format_peek(format) < 'A') {
     int position = format_position(format);
-    how.position = position ? position : NEXT_ARGUMENT;
-    parse_flags(format, &how);
-    how.width = parse_amount(format, &how.width_position);
+    how->position = position ? position : NEXT_ARGUMENT;
+    parse_flags(format, how);
+    how->width = parse_amount(format, &how->width_position);
     if (format_accept(format, '.'))
-      how.precision = parse_amount(format, &how.precision_position);
+      how->precision = parse_amount(format, &how->precision_position);
   }
-  how.length = format_length(format);
-  how.letter = format_peek(format);
-  format->at += how.letter != 0;
-  if (argument_of(how.letter) == TAKES_NOTHING)
-    how.position = 0;
-  return how;
+  how->length = format_length(format);
+  how->letter = format_peek(format);
+  format->at += how->letter != 0;
+  if (argument_of(how->letter) == TAKES_NOTHING)
+    how->position = 0;
 }
 
 // The arguments. Numbered ones are all fetched when the first is needed.
@@ -418,7 +417,8 @@ static __attribute__((noinline)) void fetch_numbered(Values *values) {
   Format format = {values->format.data, values->format.data + values->format.size};
   while ((format.at = memchr(format.at, '%', (size_t)(format.end - format.at)))) {
     format.at++;
-    Conversion how = parse_conversion(&format);
+    Conversion how;
+    parse_conversion(&format, &how);
     const int positions[] = {how.position, how.width_position, how.precision_position};
     for (size_t i = 0; i < COUNT_OF(positions); i++)
       if (positions[i] > count && positions[i] <= MAX_POSITIONS)
@@ -471,7 +471,8 @@ static int print(Output *out, Values *values) {
     start = format.at;
     if (!format_accept(&format, '%'))
       break;
-    Conversion how = parse_conversion(&format);
+    Conversion how;
+    parse_conversion(&format, &how);
     fetch_amounts(values, &how);
     if (how.letter == 0)
       return EINVAL;
@@ -497,9 +498,7 @@ static uint64_t print_to(Call *call, Target target, Stream *stream, uint64_t add
   Values values;
   values.is_numbered = false;
   values.format = guest_string(call, argument(call, format_at));
-  values.next = call_variant(call) & HAS_LIST
-                    ? arguments_from_list(call, argument(call, format_at + 1))
-                    : arguments_variadic(call, format_at + 1);
+  values.next = format_arguments(call, format_at, call_variant(call) & HAS_LIST);
   Output out;
   memset(&out, 0, offsetof(Output, buffer));
   out.call = call;

@@ -30,7 +30,7 @@ static unsigned digit_value(int c) {
   return lower(c) >= 'a' ? (unsigned)(lower(c) - 'a' + 10) : 36;
 }
 
-static bool accept(Reader *reader, int c) {
+static inline bool accept(Reader *reader, int c) {
   if (lower(reader_peek(reader)) != c)
     return false;
   reader_skip(reader);

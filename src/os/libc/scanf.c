@@ -119,10 +119,11 @@ static bool scan_item(Reader *reader, Format *format, const Conversion *how) {
   }
 }
 
-static uint64_t destination_of(Arguments *arguments, Arguments first, int position) {
+static uint64_t destination_of(Arguments *arguments, const Arguments *start, int position) {
   enum { MAX_POSITION = 4096 };
   if (position == 0)
     return next_word(arguments);
+  Arguments first = *start;
   for (int i = 1; i < position && i < MAX_POSITION; i++)
     next_word(&first);
   return next_word(&first);
@@ -148,7 +149,7 @@ static Outcome scan_conversion(Scan *scan) {
     return SCAN_MISMATCHED;
   format->at++;
   if (!how.is_skipped)
-    how.destination = destination_of(&scan->next, scan->first, position);
+    how.destination = destination_of(&scan->next, &scan->first, position);
   if (how.letter == 'n') {
     if (!how.is_skipped)
       guest_store(reader->call, how.destination, integer_bytes(reader->call, how.length),
@@ -192,13 +193,11 @@ static uint64_t run_scanf(Call *call) {
                    : source == FROM_STREAM ? stream_find(call, argument(call, 0))
                                            : NULL;
   Str format = guest_string(call, argument(call, format_at));
-  Scan scan = {
-      .reader = stream ? reader_of_stream(call, stream) : reader_of_string(call, argument(call, 0)),
-      .format = {format.data, format.data + format.size},
-      .first = call_variant(call) & HAS_LIST
-                   ? arguments_from_list(call, argument(call, format_at + 1))
-                   : arguments_variadic(call, format_at + 1)};
-  scan.next = scan.first;
+  Scan scan;
+  scan.reader = stream ? reader_of_stream(call, stream) : reader_of_string(call, argument(call, 0));
+  scan.format = (Format){format.data, format.data + format.size};
+  scan.first = scan.next = format_arguments(call, format_at, call_variant(call) & HAS_LIST);
+  scan.assigned = 0;
   Outcome outcome = SCAN_MATCHED;
   while (outcome == SCAN_MATCHED && scan.format.at < scan.format.end && !call_stopped(call))
     outcome = scan_directive(&scan);

@@ -262,7 +262,7 @@ typedef struct {
   uint64_t bits[4];
 } ByteSet;
 
-static ByteSet set_of(Call *call, uint64_t address) {
+static inline ByteSet set_of(Call *call, uint64_t address) {
   Str members = guest_string(call, address);
   ByteSet set = {{0}};
   for (size_t i = 0; i < members.size; i++)
@@ -271,7 +271,8 @@ static ByteSet set_of(Call *call, uint64_t address) {
 }
 
 // The address of the first byte that is NUL, or whose membership isn't the one given.
-static uint64_t skip_while(Call *call, uint64_t address, const ByteSet *set, bool is_member) {
+static inline uint64_t skip_while(Call *call, uint64_t address, const ByteSet *set,
+                                  bool is_member) {
   while (!call_stopped(call)) {
     Str page = guest_page(call, address);
     for (size_t i = 0; i < page.size; i++) {
