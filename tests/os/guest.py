@@ -6,7 +6,7 @@ HEADERS = ("assert.h dirent.h errno.h fcntl.h signal.h stdio.h stdlib.h string.h
 
 
 class GuestTest(FolderTest):
-    def compile(self, body, name="p.s", arch="a64", before=""):
+    def compile(self, body, name="p.s", arch="rv64", before=""):
         """Compile the body of main, with every library call kept as it is written."""
         includes = "".join(f"#include <{header}>\n" for header in HEADERS.split())
         source = f"{includes}{before}\nint main(int argc, char **argv) {{\n{body}\nreturn 0; }}\n"

@@ -48,13 +48,13 @@ DECLARATIONS = "#include <math.h>\n#include <setjmp.h>\n#include <stdarg.h>"
 
 class GuardTest(GuestTest):
     def run_each(self, statements):
-        cases = "".join(f"case {i}: {statement}; break;\n" for i, statement in enumerate(statements))
+        cases = "".join(f"case {i}: {text}; break;\n" for i, text in enumerate(statements))
         self.compile(f"{EDGE} switch (atoi(argv[1])) {{ {cases} }}", before=DECLARATIONS)
         for i, statement in enumerate(statements):
             yield statement, self.trine("p.s", "--", i, stdin=b"a long line\n")
 
     def test_a_bad_pointer_is_a_fault_that_keeps_earlier_output(self):
-        statements = [part for line in BAD_POINTERS.strip().split("\n") for part in line.split(" | ")]
+        statements = BAD_POINTERS.strip().replace("\n", " | ").split(" | ")
         for statement, done in self.run_each(statements):
             with self.subTest(statement):
                 self.assertEqual((done.returncode, done.stdout), (139, b"before\n"), done.stderr)
@@ -67,8 +67,9 @@ class GuardTest(GuestTest):
 
     def test_system_calls_fail_with_linux_numbers(self):
         cases = {
-            "write(1, wild, 1)": EFAULT, "read(0, \"constant\", 1)": EFAULT, "open(edge, 0)": EFAULT,
-            "fstat(1, edge)": EFAULT, "writev(1, edge, 1)": EFAULT, "clock_gettime(0, edge)": EFAULT,
+            "write(1, wild, 1)": EFAULT, 'read(0, "fixed", 1)': EFAULT, "open(edge, 0)": EFAULT,
+            "fstat(1, edge)": EFAULT, "writev(1, edge, 1)": EFAULT,
+            "clock_gettime(0, edge)": EFAULT,
             "write(3, room, 1)": EBADF, "write(-1, room, 1)": EBADF, "dup2(1, 1 << 20)": EBADF,
             "write(0, room, 1)": EBADF, "syscall(999)": ENOSYS, "fork()": EPERM,
             "system(\"true\")": EPERM, "socket(0, 0, 0)": EPERM,
@@ -89,7 +90,7 @@ class GuardTest(GuestTest):
 
     def test_a_new_thread_is_refused(self):
         self.compile("pthread_t t; pthread_create(&t, 0, main, 0);", before="#include <pthread.h>")
-        output_of("aarch64-linux-gnu-gcc", "-static", "p.s", "-o", "p", cwd=self.folder)
+        output_of("riscv64-linux-gnu-gcc", "-static", "p.s", "-o", "p", cwd=self.folder)
         for program in ("p.s", "p"):
             done = self.trine(program)
             self.assertNotEqual(done.returncode, 0)

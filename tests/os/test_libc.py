@@ -28,7 +28,7 @@ class LibcTest(FolderTest):
             compiler = TRIPLES[arch] + ("-g++" if source.suffix == ".cc" else "-gcc")
             for options in (["-O2", *flags], ["-O0", "-fno-builtin"]):
                 with self.subTest(arch=arch, options=options):
-                    output_of(compiler, *FLAGS, *options, "-S", source, "-o", "p.s", cwd=self.folder)
+                    output_of(compiler, *FLAGS, *options, "-S", source, "-op.s", cwd=self.folder)
                     output_of(compiler, "-static", "p.s", "-lm", "-o", "p", cwd=self.folder)
                     expected = run(*QEMU[arch], "p", "last", stdin=INPUT, cwd=self.folder)
                     self.assertGreater(len(expected.stdout), 50)

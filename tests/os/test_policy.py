@@ -6,13 +6,13 @@ from pathlib import Path
 
 from support import TRINE, FolderTest, output_of, run
 
-EXIT = ".text\n.globl _start\n_start: mov x0, #0\nmov x8, #93\nsvc #0\n"
+EXIT = ".text\n.globl _start\n_start: li a0, 0\nli a7, 93\necall\n"
 
 
 class PolicyTest(FolderTest):
     @classmethod
     def setUpClass(cls):
-        cls.program = output_of("aarch64-linux-gnu-gcc", "-S", "-o", "-",
+        cls.program = output_of("riscv64-linux-gnu-gcc", "-S", "-o", "-",
                                 Path(__file__).parent / "programs/file_calls.c")
 
     def setUp(self):
@@ -24,8 +24,8 @@ class PolicyTest(FolderTest):
             self.write(name, "\n")
         for link, target in (("out", "../outside"), ("to-secret", self.folder / "secret"),
                              ("to-git", ".git/config"), ("dangling", "../new"), ("loop", "loop"),
-                             ("to-plain", "plain"), ("to-source", "src/p.s"), ("named.s", "src/p.s"),
-                             ("secret.inc", "../secret")):
+                             ("to-plain", "plain"), ("to-source", "src/p.s"),
+                             ("named.s", "src/p.s"), ("secret.inc", "../secret")):
             (self.work / link).symlink_to(target)
         os.link(self.work / "src/p.s", self.work / "hard")
 
@@ -46,7 +46,7 @@ class PolicyTest(FolderTest):
     def test_no_path_leads_outside(self):
         paths = ("../secret", "../missing", self.folder / "secret", "sub/../../secret", "out/file",
                  "to-secret", "dangling", "../work-too/file", "out/../work/plain")
-        done = self.check({f"{operation}:{path}": EACCES for path in paths for operation in "rwsal"})
+        done = self.check({f"{letter}:{path}": EACCES for path in paths for letter in "rwsal"})
         self.assertIn(b"--dir", done.stderr)
         self.check({"d:../secret": EACCES, "d:out/file": EACCES, "f:../new": EACCES, "c:..": EACCES,
                     "l:..": EACCES, "s:..": 0,
@@ -68,7 +68,7 @@ class PolicyTest(FolderTest):
 
     def test_included_files_stay_as_they_are(self):
         self.write("work/src/outer.s", '.include "p.s"\n')
-        self.check({"w:src/p.s": EACCES}, "--arch", "a64", source="src/outer.s")
+        self.check({"w:src/p.s": EACCES}, "--arch", "rv64", source="src/outer.s")
 
     def test_dir_opens_a_folder_fully(self):
         self.check({"r:../outside/file": 0, "w:out/.dot": 0, "r:plain": 0, "r:../secret": EACCES,

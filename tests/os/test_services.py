@@ -150,8 +150,8 @@ class DarwinTest(FolderTest):
               printf("%d %.2f %s %Lg ", number, real, "text", (long double)real);
               say("%c %.3f %.3f", 'c', sin(real), cos(real));
             }"""
-        self.write("p.s", output_of("clang", "-target", "arm64-apple-macos11", "-O2", "-w", "-S", "-xc",
-                                    "-", "-o", "-", stdin=source))
+        self.write("p.s", output_of("clang", "-target", "arm64-apple-macos11", "-O2", "-w", "-S",
+                                    "-xc", "-", "-o", "-", stdin=source))
         done = self.trine("p.s")
         self.assertEqual(done.stdout, b"7 0.50 text 0.5 c 0.479 0.878", done.stderr)
 
