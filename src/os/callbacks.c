@@ -275,7 +275,9 @@ static void place_value(Call *call, Placing *next, GuestValue value) {
 }
 
 bool process_call(Process *process, uint64_t address, const GuestValue *arguments, size_t count) {
-  if (!process->runtime || process->machine->host_functions.size == 0)
+  if (!process->runtime)
+    return process->options.personality->call(process, address, arguments, count);
+  if (process->machine->host_functions.size == 0)
     return false;
   Call call = call_new(process, HOST_DONE);
   bool constructs = needs_constructing(&call) &&
@@ -305,6 +307,14 @@ bool process_call(Process *process, uint64_t address, const GuestValue *argument
 }
 
 GuestValue process_argument(const Process *process, ValueKind kind, unsigned number) {
+  if (!process->runtime) {  // Every float is then a double.
+    const Convention *convention = &process->machine->isa->convention;
+    const CpuState *cpu = &process->machine->cpu;
+    return (GuestValue){
+        .kind = kind,
+        .integer = cpu->general[convention->arguments[number]],
+        .real = cpu->vector[convention->float_arguments[number] - IR_VECTOR_VARS].f64[0]};
+  }
   Call call = call_new((Process *)process, HOST_DONE);
   if (kind == VALUE_INTEGER)
     return (GuestValue){.kind = kind, .integer = argument(&call, number)};

@@ -95,8 +95,9 @@ static bool has_run_off_the_end(const Process *process) {
 bool process_finish(Process *process) {
   Machine *machine = process->machine;
   const Personality *personality = process->options.personality;
-  if ((personality->is_simulator && has_run_off_the_end(process)) ||
-      (personality->is_at_end && personality->is_at_end(process)))
+  if (personality->settle)
+    personality->settle(process);
+  if (personality->is_simulator && has_run_off_the_end(process))
     machine_exit(machine, 0);
   Stop stop = machine->stop;
   Call call = call_new(process, HOST_DONE);

@@ -9,6 +9,7 @@
 #include "os/files.h"
 
 typedef struct Process Process;
+typedef struct GuestValue GuestValue;
 
 // What a program expects of its surroundings.
 typedef struct {
@@ -18,8 +19,10 @@ typedef struct {
   // Carries out what an instruction asked for. Built-in functions don't come here.
   HostResult (*serve)(Process *process, HostRequest request, uint64_t number);
   void (*free)(Process *process);  // Frees Process.state, also after a failed load. May be NULL.
-  // Whether pc is where the program ends without running any instruction. May be NULL.
-  bool (*is_at_end)(const Process *process);
+  // These two are for a personality with no Runtime, and otherwise NULL. The first is its
+  // process_call(). The second may change the stop of a run that has ended.
+  bool (*call)(Process *process, uint64_t address, const GuestValue *arguments, size_t count);
+  void (*settle)(Process *process);
   bool is_apple;      // C names start with `_`; variable arguments are on the stack.
   bool is_simulator;  // Running off the end of the code is a normal exit.
 } Personality;
@@ -78,12 +81,12 @@ uint64_t process_seed(const Process *process);
 
 typedef enum { VALUE_INTEGER, VALUE_FLOAT, VALUE_DOUBLE, VALUE_STRING } ValueKind;
 
-typedef struct {
+struct GuestValue {
   ValueKind kind;
   uint64_t integer;  // As the register should hold it.
   double real;
   Str string;  // Copied to the guest's stack, with a NUL.
-} GuestValue;
+};
 
 // Makes the next run call a function, below the current stack pointer. When it returns, the run
 // stops with STOP_PAUSE, `has_returned` is set and the stack pointer is as before. The first call

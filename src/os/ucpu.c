@@ -247,13 +247,9 @@ static HostResult serve(Process *process, HostRequest request, uint64_t number) 
   return request == HOST_SERVICE ? serve_instruction(process, number) : serve_call(process, number);
 }
 
-// Past the last instruction there is nothing to fetch, and nothing more for a limit to count.
-static bool is_at_end(const Process *process) {
-  const UcpuProgram *program = process->image->program;
-  StopReason reason = process->machine->stop.reason;
-  return process->machine->cpu.pc == program->count &&
-         (reason == STOP_FAULT || reason == STOP_INSTRUCTION_LIMIT);
-}
-
-const Personality personality_ucpu = {
-    .name = "ucpu", .load = load, .serve = serve, .free = free_host, .is_at_end = is_at_end};
+const Personality personality_ucpu = {.name = "ucpu",
+                                      .load = load,
+                                      .serve = serve,
+                                      .free = free_host,
+                                      .call = ucpu_call_function,
+                                      .settle = ucpu_settle};

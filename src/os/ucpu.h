@@ -10,6 +10,8 @@ typedef struct {
   bool has_buffers;
   uint64_t buffers;  // The address of those that ITOA, FTOA and BOOL_STR take turns with.
   unsigned next_buffer;
+  bool is_in_call;  // See process_call().
+  uint64_t caller_stack, caller_link;
   Text text;  // Scratch, empty when a call begins.
 } UcpuHost;
 
@@ -41,3 +43,8 @@ int64_t ucpu_read_integer(Str text);
 
 HostResult ucpu_string_call(Process *process, UcpuCall call);
 HostResult ucpu_file_call(Process *process, UcpuCall call);
+
+// See Personality.
+bool ucpu_call_function(Process *process, uint64_t address, const GuestValue *arguments,
+                        size_t count);
+void ucpu_settle(Process *process);

@@ -206,6 +206,13 @@ class Instructions(UcpuTest):
         self.check("out 1 | main:", "")
         self.check("; nothing", "")
 
+    def test_a_function_called_from_outside(self):
+        text = ("twice: add x0, x0 | ret | leaf: mov x2, x0 | mov x0, x1 | sys 16 | add x0, x2 | "
+                "jalr lr | scale: fcvt v2, x0 | fmul v0, v0, v2 | fadd v0, v0, v1 | ret")
+        self.check(text, "-8\n", "--call", "twice(-4)")
+        self.check(text, "13\n", "--call", 'leaf(10, "abc")')
+        self.check(text, "4.75\n", "--call", "(double) scale(1.5, 3, 0.25)")
+
     def test_input(self):
         self.check("in x1 | out x1 | out 10 | " * 6, "12\n-5\n0\n0\n7\n0\n",
                    stdin=b" 12 \r\n-5\n1x\n\n+7")
