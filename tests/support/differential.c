@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ir/lanes.h"
+#include "jit/jit.h"
 #include "object/elf_file.h"
 #include "support/tools.h"
 
@@ -100,6 +101,11 @@ static HostResult serve(void *user, Machine *machine, HostRequest request, uint6
                              : HOST_DONE;
 }
 
+static void count_region(void *user, uint64_t pc, const uint8_t *code, size_t size, Str ir) {
+  (void)pc, (void)code, (void)size, (void)ir;
+  ((Engine *)user)->region_count++;
+}
+
 static uint64_t symbol_address(const Image *image, const char *name) {
   const ImageSymbol *symbol = image_find_symbol(image, str_from(name));
   assert_non_null(symbol);
@@ -119,7 +125,8 @@ static void start_engine(Engine *engine, const Isa *isa, bool compiles) {
   machine->cpu.pc = image.entry;
   *engine = (Engine){machine, symbol_address(&image, "state"), symbol_address(&image, "finish"),
                      .is_compiled = false};
-  (void)compiles;
+  JitOptions options = {.threshold = 2, .on_compiled = count_region, .user = engine};
+  engine->is_compiled = compiles && jit_attach(machine, &options);
   image_free(&image);
   diags_free(&diags);
   text_free(&file);
