@@ -33,9 +33,10 @@ test:
 	$(CTEST) --test-dir $(BUILD)
 
 test-oracles:
-	tools/install-packages build test
+	tools/install-packages build test bench
 	$(call build,$(BUILD),-DTRINE_TESTS=ON,all)
 	$(CTEST) --test-dir $(BUILD) --label-regex oracle
+	tools/compare_with_qemu.py --build $(BUILD)
 
 test-sanitized:
 	tools/install-packages build test

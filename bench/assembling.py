@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Iterator
 
 from inputs import TRIPLES, Inputs
-from measure import Outputs, Row, Table, same_output
+from measure import Outputs, Row, Table
 from running import SQLITE_FLAGS
 
 # Without these, GNU as leaves work to the linker that Trine does itself.
-GNU_FLAGS = {"a64": [], "rv64": ["-mno-relax"]}
+GNU_FLAGS: dict[str, list[str]] = {"a64": [], "rv64": ["-mno-relax"]}
+DEBUG_FLAGS: list[list[str]] = [[], ["-g"]]
 
 
 def linked_bytes(inputs: Inputs, arch: str, path: Path) -> bytes:
@@ -56,7 +57,7 @@ def assembler(inputs: Inputs) -> Iterator[Table]:
     yield Table("Assembling SQLite", "gnu/trine >= 10, in at most half the memory",
                 [beside_gnu(inputs, " ".join(["sqlite", *debug]), arch,
                             inputs.assembly(inputs.sqlite(), arch, *SQLITE_FLAGS, *debug))
-                 for arch in TRIPLES for debug in ([], ["-g"])], shows_memory=True)
+                 for arch in TRIPLES for debug in DEBUG_FLAGS], shows_memory=True)
     table = Table("Assembling macros and data", "none", shows_memory=True)
     data = inputs.written("data.s", data_text)
     for arch in TRIPLES:
@@ -105,5 +106,5 @@ def branches(inputs: Inputs) -> Iterator[Table]:
         table.rows.append(Row(name, {
             size: [inputs.trine, "as", "-o", inputs.folder / "trine.o",
                    inputs.written(f"{name}-{size}.s", lambda: text(count))]
-            for size, count in (("100K", 100_000), ("1M", 1_000_000))}, same_output))
+            for size, count in (("100K", 100_000), ("1M", 1_000_000))}))
     yield table

@@ -18,8 +18,9 @@ static bool is_ucpu(const Evidence *evidence) {
     return true;
   if (evidence->has_asm_file)
     return real < ucpu + counts[SIGN_ONLY_UCPU] + CONVINCING;
-  return ucpu >= real + CONVINCING ||
-         (ucpu > real && !counts[SIGN_START] && !counts[SIGN_ELF] && evidence->has_nameless_file);
+  if (counts[SIGN_START] || counts[SIGN_ELF])
+    return false;
+  return ucpu >= real + (evidence->has_nameless_file ? 1 : CONVINCING);
 }
 
 static bool detect_machine(const Evidence *evidence, TrineDialect dialect, TrineArch *arch,

@@ -1,31 +1,93 @@
 #include "api/evidence.h"
 
-#include <ctype.h>
+#include "api/skim.h"
 
 enum {
   CLEAR_LEAD = 24,  // In signs of one machine over the others.
   MOST_CONSTANTS = 64,
-  LONGEST_WORD = 32,
+  REMEMBERED_MNEMONICS = 128,
   LONGEST_LINE = 400,  // The rest of a line says nothing new.
   UNKNOWN = -1,
 };
 
+// What a mnemonic or a directive may be.
+typedef enum {
+  OF_UCPU,
+  OF_A64,
+  OF_RISCV,
+  RARS_BRANCH,
+  ARITHMETIC,
+  LOAD_IMMEDIATE,
+  ADD_IMMEDIATE,
+  STORE_WORD,
+  WIDE,
+  LEAVES,
+  CALLS,
+  ECALL,
+  SVC,
+  DATA,
+  DEFINES,
+  ENDS_CONDITION,
+  LAYS_OUT,
+  STARTS_SECTION,
+  NOT_UCPU,
+  ELF,
+  COMPILER,
+  APPLE,
+  A64_DIRECTIVE,
+  RISCV_DIRECTIVE,
+  MACRO,
+  RARS_DIRECTIVE,
+  VENUS_DIRECTIVE,
+  SIMULATOR_DIRECTIVE,
+  KIND_COUNT
+} Kind;
+
+// Each word has a space before and after it.
+static const char *const words_of_kind[KIND_COUNT] = {
+    [RARS_BRANCH] = " b ",
+    [ARITHMETIC] = " add sub mul and ",
+    [LOAD_IMMEDIATE] = " li ",
+    [ADD_IMMEDIATE] = " addi ori ",
+    [STORE_WORD] = " sw ",
+    [WIDE] =
+        (" ld sd lwu addw addiw subw negw mulw divw divuw remw remuw sllw slliw srlw srliw sraw "
+         "sraiw sext.w zext.w fmv.x.d fmv.d.x fcvt.d.l fcvt.l.d "),
+    [LEAVES] = " ret jr jalr ecall call tail ",
+    [CALLS] = " call tail jal ",
+    [ECALL] = " ecall ",
+    [SVC] = " svc ",
+    [DATA] = " .word .half .byte ",
+    [DEFINES] = " .equ .set .eqv .equiv ",
+    [ENDS_CONDITION] = " .endif ",
+    [LAYS_OUT] = " .text .data .bss .section .globl .global .macro .include ",
+    [STARTS_SECTION] = " .text .section ",
+    [NOT_UCPU] = (" .globl .global .section .align .balign .p2align .space .macro .eqv .quad .zero "
+                  ".include .import "),
+    [ELF] = " .type .size .cfi_startproc .option .attribute .endm .comm .lcomm ",
+    [COMPILER] = " .file .cfi_startproc .build_version ",
+    [APPLE] = " .zerofill .loh .build_version .subsections_via_symbols ",
+    [A64_DIRECTIVE] = " .arch .cpu .xword .inst .ltorg .unreq ",
+    [RISCV_DIRECTIVE] = " .attribute .option .insn ",
+    [MACRO] = " .macro ",
+    [RARS_DIRECTIVE] = " .end_macro ",
+    [VENUS_DIRECTIVE] = " .import ",
+    [SIMULATOR_DIRECTIVE] = " .asciiz .eqv ",
+};
+
 typedef struct {
-  Str text;                     // All of it, without labels or a comment.
-  char mnemonic[LONGEST_WORD];  // In lower case.
-  Str operands;
-  Str words[3];  // The first operands.
-  size_t word_count;
-} Statement;
+  char mnemonic[SKIM_LONGEST_MNEMONIC];
+  uint32_t kinds;
+} Remembered;
 
 typedef struct {
   Evidence *evidence;
   const Source *source;
-  SourceSpan where;
+  Skimmed statement;
+  uint32_t kinds;  // Of the statement, as bits.
   bool is_in_comment;
   unsigned conditional_depth;
-  bool has_label, has_instruction, has_layout, has_demangled_label;
-  bool has_unlabelled_code;
+  bool has_label, has_instruction, has_layout, has_demangled_label, has_unlabelled_code;
   bool has_noted_directive, has_noted_three_operands;
   bool number_is_in_x16;
   long a0, a7;  // What they were last set to.
@@ -34,72 +96,83 @@ typedef struct {
     long value;
   } constants[MOST_CONSTANTS];
   size_t constant_count;
+  Remembered remembered[REMEMBERED_MNEMONICS];
 } Scanner;
 
 static void note(Scanner *s, Sign sign) {
   if (s->evidence->counts[sign]++ == 0)
-    s->evidence->first[sign] = s->where;
+    s->evidence->first[sign] = source_span(s->source, s->statement.text);
 }
 
-// Code under a condition is often there for another system.
-static void note_dialect(Scanner *s, Sign sign) {
-  if (s->conditional_depth == 0)
+static void note_if(Scanner *s, bool holds, Sign sign) {
+  if (holds)
     note(s, sign);
 }
 
+// Code under a condition is often there for another system.
+static void note_dialect_if(Scanner *s, bool holds, Sign sign) {
+  note_if(s, holds && s->conditional_depth == 0, sign);
+}
+
 static void note_machines(Scanner *s, bool ucpu, bool a64, bool riscv) {
-  const struct {
-    bool holds;
-    Sign sign;
-  } signs[] = {{ucpu, SIGN_UCPU},
-               {a64, SIGN_A64},
-               {riscv, SIGN_RISCV},
-               {ucpu && !a64 && !riscv, SIGN_ONLY_UCPU},
-               {a64 && !riscv, SIGN_A64_NOT_RISCV},
-               {riscv && !a64, SIGN_RISCV_NOT_A64}};
-  for (size_t i = 0; i < COUNT_OF(signs); i++)
-    if (signs[i].holds)
-      note(s, signs[i].sign);
+  note_if(s, ucpu, SIGN_UCPU);
+  note_if(s, a64, SIGN_A64);
+  note_if(s, riscv, SIGN_RISCV);
+  note_if(s, ucpu && !a64 && !riscv, SIGN_ONLY_UCPU);
+  note_if(s, a64 && !riscv, SIGN_A64_NOT_RISCV);
+  note_if(s, riscv && !a64, SIGN_RISCV_NOT_A64);
 }
 
-static bool contains(Str text, const char *part) {
-  return memmem(text.data, text.size, part, strlen(part));
+static uint32_t find_kinds(Str mnemonic) {
+  char spaced[SKIM_LONGEST_MNEMONIC + 2] = " ";
+  memcpy(spaced + 1, mnemonic.data, mnemonic.size);
+  spaced[mnemonic.size + 1] = ' ';
+  bool is_directive = *mnemonic.data == '.';
+  uint32_t kinds = 0;
+  for (Kind kind = is_directive ? DATA : RARS_BRANCH; kind < (is_directive ? KIND_COUNT : DATA);
+       kind++)
+    kinds |= (uint32_t)(strstr(words_of_kind[kind], spaced) != NULL) << kind;
+  for (Kind kind = OF_UCPU; kind <= OF_RISCV && !is_directive; kind++)
+    kinds |= (uint32_t)arch_has_mnemonic((TrineArch)(TRINE_ARCH_UCPU + kind), mnemonic) << kind;
+  return kinds;
 }
 
-// The list has a space before and after each word.
-static bool is_among(Str word, const char *list) {
-  char spaced[LONGEST_WORD + 3] = " ";
-  if (word.size == 0 || word.size > LONGEST_WORD)
-    return false;
-  for (size_t i = 0; i < word.size; i++)
-    spaced[i + 1] = (char)tolower((unsigned char)word.data[i]);
-  spaced[word.size + 1] = ' ';
-  return strstr(list, spaced);
+static uint32_t kinds_of(Scanner *s, const char mnemonic[SKIM_LONGEST_MNEMONIC]) {
+  Remembered *entry = &s->remembered[hash_mix(load_le(mnemonic, 8)) % REMEMBERED_MNEMONICS];
+  if (memcmp(entry->mnemonic, mnemonic, sizeof entry->mnemonic) != 0) {
+    memcpy(entry->mnemonic, mnemonic, sizeof entry->mnemonic);
+    entry->kinds = find_kinds(str_from(mnemonic));
+  }
+  return entry->kinds;
 }
 
-static bool is_one_of(const Statement *statement, const char *list) {
-  return is_among(str_from(statement->mnemonic), list);
+static bool is(const Scanner *s, Kind kind) {
+  return s->kinds >> kind & 1;
 }
 
-static bool is_name_character(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '$';
+// The name is in lower case.
+static inline bool is_word(Str word, const char *name) {
+  return word.size == strlen(name) && (word.data[0] | 0x20) == (name[0] | 0x20) &&
+         str_equal_ignoring_case(word, str_from(name));
 }
 
-// Whether the word is one of the letters and then a number.
-static bool is_numbered(Str word, const char *letters) {
-  return word.size >= 2 && strchr(letters, tolower((unsigned char)word.data[0])) &&
-         isdigit((unsigned char)word.data[1]) &&
-         (word.size == 2 || (word.size == 3 && isdigit((unsigned char)word.data[2])));
+// The letter of a register like `t0` or `W12`, in lower case; otherwise 0.
+static int bank_of(Str word) {
+  for (size_t i = 1; i < word.size; i++)
+    if (word.data[i] < '0' || word.data[i] > '9')
+      return 0;
+  return word.size == 2 || word.size == 3 ? word.data[0] | 0x20 : 0;
 }
 
 static bool is_riscv_register(Str word) {
-  if (word.size > 2 && tolower((unsigned char)word.data[0]) == 'f')
-    return is_numbered((Str){word.data + 1, word.size - 1}, "ast");
-  return is_numbered(word, "atf") || is_among(word, " ra zero gp tp ");
+  bool is_float = word.size > 2 && (word.data[0] | 0x20) == 'f';
+  int bank = bank_of((Str){word.data + is_float, word.size - is_float});
+  return bank == 'a' || bank == 't' || bank == (is_float ? 's' : 'f') || is_word(word, "ra") ||
+         is_word(word, "zero") || is_word(word, "gp");
 }
 
 static long value_of(const Scanner *s, Str word) {
-  if (word.size > 0 && isdigit((unsigned char)word.data[0]))
+  if (word.size > 0 && word.data[0] >= '0' && word.data[0] <= '9')
     return strtol(word.data, NULL, 0);
   for (size_t i = 0; i < s->constant_count; i++)
     if (str_equal(s->constants[i].name, word))
@@ -114,279 +187,165 @@ static void define(Scanner *s, Str name, Str value) {
   }
 }
 
-// Directives -------------------------------------------------------------------------------------
-
-static void scan_target_directive(Scanner *s, const Statement *statement) {
-  Str operands = statement->operands;
-  bool is_apple =
-      is_one_of(statement, " .zerofill .loh .build_version .subsections_via_symbols ") ||
-      str_starts_with(operands, STR("__TEXT")) || str_starts_with(operands, STR("__DATA"));
-  if (is_apple)
-    note_dialect(s, SIGN_APPLE);
-  if (is_apple || is_one_of(statement, " .arch .cpu .xword .inst .ltorg .unreq "))
-    note_machines(s, false, true, false);
-  if (is_one_of(statement, " .attribute .option .insn "))
-    note_machines(s, false, false, true);
-  if (is_one_of(statement, " .attribute .option ") && contains(operands, "rv32"))
-    note(s, SIGN_NARROW);
-  if (is_one_of(statement, " .attribute .option ") && contains(operands, "rv64"))
-    note(s, SIGN_WIDE);
-}
-
-static void scan_simulator_directive(Scanner *s, const Statement *statement) {
-  Str operands = statement->operands;
-  bool has_percent = contains(operands, "%");
-  if (is_one_of(statement, " .end_macro ") || (is_one_of(statement, " .macro ") && has_percent))
-    note(s, SIGN_RARS_SYNTAX);
-  if (is_one_of(statement, " .import "))
-    note(s, SIGN_VENUS);
-  if (is_one_of(statement, " .asciiz .eqv ") ||
-      (is_one_of(statement, " .word .half .byte ") && contains(operands, ":") &&
-       !contains(operands, "':'")))
-    note(s, SIGN_SIMULATOR_HABIT);
-}
-
-static void scan_directive(Scanner *s, const Statement *statement) {
-  if (is_one_of(statement, " .equ .set .eqv .equiv ") && statement->word_count >= 2)
+static void scan_directive(Scanner *s) {
+  const Skimmed *statement = &s->statement;
+  if (is(s, DEFINES))
     define(s, statement->words[0], statement->words[1]);
-  if (strncmp(statement->mnemonic, ".if", 3) == 0)
-    s->conditional_depth++;
-  else if (is_one_of(statement, " .endif ") && s->conditional_depth > 0)
-    s->conditional_depth--;
-  s->has_layout |=
-      is_one_of(statement, " .text .data .bss .section .globl .global .macro .include ");
-  if (is_one_of(statement, " .type .size .cfi_startproc .option .attribute .endm .comm .lcomm "))
-    note(s, SIGN_ELF);
-  if (is_one_of(statement, " .file .cfi_startproc .build_version "))
-    note(s, SIGN_COMPILER);
+  s->conditional_depth += strncmp(statement->mnemonic, ".if", 3) == 0;
+  s->conditional_depth -= is(s, ENDS_CONDITION) && s->conditional_depth > 0;
+  s->has_layout |= is(s, LAYS_OUT);
+  s->has_label &= !is(s, STARTS_SECTION);
+
   // One such slip, however often it is repeated, must not make a UCPU program into another.
-  if (!s->has_noted_directive &&
-      is_one_of(statement,
-                " .globl .global .section .align .balign .p2align .space .macro .eqv "
-                ".zero .include .import ")) {
-    s->has_noted_directive = true;
+  if (is(s, NOT_UCPU) && !s->has_noted_directive)
     note_machines(s, false, true, true);
-  }
-  scan_target_directive(s, statement);
-  scan_simulator_directive(s, statement);
+  s->has_noted_directive |= is(s, NOT_UCPU);
+  bool is_apple = is(s, APPLE) || str_starts_with(statement->operands, STR("__TEXT")) ||
+                  str_starts_with(statement->operands, STR("__DATA"));
+  note_machines(s, false, is_apple || is(s, A64_DIRECTIVE), is(s, RISCV_DIRECTIVE));
+  note_if(s, is(s, RISCV_DIRECTIVE) && operands_contain(statement, "rv32"), SIGN_NARROW);
+  note_if(s, is(s, RISCV_DIRECTIVE) && operands_contain(statement, "rv64"), SIGN_WIDE);
+
+  note_dialect_if(s, is_apple, SIGN_APPLE);
+  note_if(s, is(s, ELF), SIGN_ELF);
+  note_if(s, is(s, COMPILER), SIGN_COMPILER);
+  note_if(s, is(s, RARS_DIRECTIVE) || (is(s, MACRO) && operands_have(statement, '%')),
+          SIGN_RARS_SYNTAX);
+  note_if(s, is(s, VENUS_DIRECTIVE), SIGN_VENUS);
+  bool repeats = is(s, DATA) && operands_have(statement, ':') && !operands_have(statement, '\'');
+  note_if(s, is(s, SIMULATOR_DIRECTIVE) || repeats, SIGN_SIMULATOR_HABIT);
 }
 
-// Instructions -----------------------------------------------------------------------------------
-
-static void scan_operands(Scanner *s, const Statement *statement) {
-  Str operands = statement->operands;
-  Str first = statement->words[0];
-  bool has_register = false;
-  for (size_t i = 0; i < statement->word_count; i++)
-    has_register |= is_riscv_register(statement->words[i]);
-  bool is_apple = contains(operands, "@PAGE") || contains(operands, "@GOTPAGE");
-  bool is_elf = contains(operands, ":lo12:") || contains(operands, ":got:");
-  if (is_apple || is_elf)
-    note_dialect(s, is_apple ? SIGN_APPLE : SIGN_NOT_APPLE);
-  if (is_apple || is_elf || contains(operands, "]!") || is_numbered(first, "dq"))
+static void scan_operands(Scanner *s) {
+  const Skimmed *statement = &s->statement;
+  const Str *words = statement->words;
+  int bank = bank_of(words[0]);
+  bool is_apple = operands_contain(statement, "@PAGE") || operands_contain(statement, "@GOTPAGE");
+  bool is_elf = operands_contain(statement, ":lo12:") || operands_contain(statement, ":got:");
+  note_dialect_if(s, is_apple, SIGN_APPLE);
+  note_dialect_if(s, is_elf, SIGN_NOT_APPLE);
+  if (is_apple || is_elf || operands_contain(statement, "]!") || bank == 'd' || bank == 'q')
     note_machines(s, false, true, false);
-  else if (contains(operands, "[") || contains(operands, "#") || is_numbered(first, "w"))
+  else if (operands_have(statement, '[') || operands_have(statement, '#') || bank == 'w')
     note_machines(s, true, true, false);
-  else if (has_register || contains(operands, "(sp)") || contains(operands, "(x") ||
-           contains(operands, "(s"))
+  else if (is_riscv_register(words[0]) || is_riscv_register(words[1]) ||
+           operands_contain(statement, "(s") || operands_contain(statement, "(x"))
     note_machines(s, false, false, true);
-  if (!s->has_noted_three_operands && statement->word_count == 3 && !contains(operands, "[") &&
-      is_one_of(statement, " add sub mul and ") && contains(operands, ",")) {
-    s->has_noted_three_operands = true;
+  bool has_three =
+      is(s, ARITHMETIC) && statement->word_count == 3 && !operands_have(statement, '[');
+  if (has_three && !s->has_noted_three_operands)
     note_machines(s, false, true, true);
-  }
+  s->has_noted_three_operands |= has_three;
 }
 
+// Linux has calls at most of RARS's numbers, but programs hardly use those below 56.
 static void scan_ecall(Scanner *s) {
   long number = s->a7;
   note(s, SIGN_ECALL);
-  if ((number >= 1 && number <= 12) || number == 1024)
-    note_dialect(s, SIGN_RARS_CALL);
-  else if (number >= 30 && number <= 60 && number != 56 && number != 57)
-    note(s, SIGN_SIMULATOR_HABIT);
-  else if (number > 93)
-    note_dialect(s, SIGN_LINUX_CALL);
-  if (!s->evidence->counts[SIGN_SETS_A7] && (s->a0 == 10 || s->a0 == 17))
-    note(s, SIGN_VENUS);
+  note_dialect_if(s, (number >= 1 && number <= 12) || number == 1024, SIGN_RARS_CALL);
+  note_if(s, number >= 30 && number < 56, SIGN_SIMULATOR_HABIT);
+  note_dialect_if(s, number > 93 && number != 1024, SIGN_LINUX_CALL);
+  note_if(s, !s->evidence->counts[SIGN_SETS_A7] && (s->a0 == 10 || s->a0 == 17), SIGN_VENUS);
 }
 
-// The number that an instruction puts in its first operand.
-static long constant_set_by(const Scanner *s, const Statement *statement) {
-  if (is_one_of(statement, " li ") && statement->word_count == 2)
-    return value_of(s, statement->words[1]);
-  if (is_one_of(statement, " addi ori ") && is_among(statement->words[1], " x0 zero "))
-    return value_of(s, statement->words[2]);
+// The number that the instruction puts in its first operand.
+static long constant_set(const Scanner *s) {
+  const Str *words = s->statement.words;
+  if (is(s, LOAD_IMMEDIATE))
+    return value_of(s, words[1]);
+  if (is(s, ADD_IMMEDIATE) && (is_word(words[1], "x0") || is_word(words[1], "zero")))
+    return value_of(s, words[2]);
   return UNKNOWN;
 }
 
-static void scan_riscv(Scanner *s, const Statement *statement) {
+static void scan_riscv(Scanner *s) {
+  const Skimmed *statement = &s->statement;
   Str first = statement->words[0];
-  if (is_among(first, " a7 x17 ")) {
+  if (is_word(first, "a7") || is_word(first, "x17")) {
     note(s, SIGN_SETS_A7);
-    s->a7 = constant_set_by(s, statement);
-  } else if (is_among(first, " a0 x10 ")) {
-    s->a0 = constant_set_by(s, statement);
+    s->a7 = constant_set(s);
+  } else if (is_word(first, "a0") || is_word(first, "x10")) {
+    s->a0 = constant_set(s);
   }
-  if (is_one_of(statement, " ecall "))
+  if (is(s, ECALL))
     scan_ecall(s);
-  if (is_one_of(statement, " ret jr jalr ecall call tail "))
-    note(s, SIGN_LEAVES);
-  if (is_one_of(statement,
-                " ld sd lwu addw addiw subw negw mulw divw divuw remw remuw sllw slliw "
-                "srlw srliw sraw sraiw sext.w zext.w fmv.x.d fmv.d.x fcvt.d.l fcvt.l.d "))
-    note(s, SIGN_WIDE);
-  if (is_one_of(statement, " sw ") && is_among(first, " ra s0 ") &&
-      contains(statement->operands, "(sp)"))
-    note(s, SIGN_NARROW_FRAME);
-  if (is_one_of(statement, " call tail jal ") &&
-      is_among(first, " printf puts putchar scanf printf@plt puts@plt "))
-    note(s, SIGN_ELF);
+  note_if(s, is(s, LEAVES), SIGN_LEAVES);
+  note_if(s, is(s, WIDE), SIGN_WIDE);
+  note_if(s, is(s, STORE_WORD) && is_word(first, "ra"), SIGN_NARROW_FRAME);
+  note_if(s,
+          is(s, CALLS) && (is_word(first, "printf") || is_word(first, "puts") ||
+                           is_word(first, "putchar") || is_word(first, "scanf")),
+          SIGN_ELF);
   bool lacks_commas =
-      statement->word_count > 1 && !contains(statement->operands, ",") && is_riscv_register(first);
-  if (lacks_commas || str_starts_with(statement->operands, STR("(")))
-    note(s, SIGN_SIMULATOR_HABIT);
+      statement->word_count > 1 && !operands_have(statement, ',') && is_riscv_register(first);
+  note_if(s, lacks_commas, SIGN_SIMULATOR_HABIT);
 }
 
-static void scan_a64(Scanner *s, const Statement *statement) {
-  if (is_among(statement->words[0], " x16 w16 x8 w8 "))
-    s->number_is_in_x16 = statement->words[0].size == 3;
-  if (is_one_of(statement, " svc ") && s->number_is_in_x16)
-    note_dialect(s, SIGN_APPLE);
+static void scan_a64(Scanner *s) {
+  Str first = s->statement.words[0];
+  if (is_word(first, "x16") || is_word(first, "w16"))
+    s->number_is_in_x16 = true;
+  else if (is_word(first, "x8") || is_word(first, "w8"))
+    s->number_is_in_x16 = false;
+  note_dialect_if(s, is(s, SVC) && s->number_is_in_x16, SIGN_APPLE);
 }
 
-static void scan_instruction(Scanner *s, const Statement *statement) {
-  Str mnemonic = str_from(statement->mnemonic);
-  bool is_a64 = arch_has_mnemonic(TRINE_ARCH_A64, mnemonic);
-  bool is_riscv = arch_has_mnemonic(TRINE_ARCH_RV64, mnemonic) || is_one_of(statement, " b ");
-  bool is_ucpu = arch_has_mnemonic(TRINE_ARCH_UCPU, mnemonic);
-  note_machines(s, is_ucpu, is_a64, is_riscv);
-  if (is_a64 || is_riscv || is_ucpu) {
-    scan_operands(s, statement);
-    s->has_unlabelled_code |= !s->has_instruction && !s->has_label;
-    s->has_instruction = true;
+static void scan_instruction(Scanner *s) {
+  bool is_riscv = is(s, OF_RISCV) || is(s, RARS_BRANCH);
+  if (!is(s, OF_UCPU) && !is(s, OF_A64) && !is_riscv) {
+    // A call of a RARS macro.
+    note_if(s, str_starts_with(s->statement.operands, STR("(")), SIGN_SIMULATOR_HABIT);
+    return;
   }
-  scan_riscv(s, statement);
-  scan_a64(s, statement);
+  note_machines(s, is(s, OF_UCPU), is(s, OF_A64), is_riscv);
+  scan_operands(s);
+  s->has_unlabelled_code |= !s->has_instruction && !s->has_label;
+  s->has_instruction = true;
+  if (is_riscv)
+    scan_riscv(s);
+  if (is(s, OF_A64))
+    scan_a64(s);
 }
 
-// Lines ------------------------------------------------------------------------------------------
-
-static Str without_comment(Scanner *s, Str line) {
-  const char *start = line.data, *end = line.data + line.size;
-  bool is_quoted = false;
-  for (const char *at = start; at < end; at++) {
-    if (s->is_in_comment) {
-      s->is_in_comment = !(at[0] == '*' && at[1] == '/');
-      start = at + (s->is_in_comment ? 1 : 2);
-    } else if (*at == '"' || (is_quoted && *at == '\\')) {
-      is_quoted ^= *at == '"';
-      at += *at == '\\';
-    } else if (!is_quoted && at[0] == '/' && at[1] == '*') {
-      s->is_in_comment = !contains(str_between(at, end), "*/");
-      end = at;
-    } else if (!is_quoted && (*at == ';' || (at[0] == '/' && at[1] == '/'))) {
-      end = at;
-    } else if (!is_quoted && *at == '#') {
-      // An immediate comes after a comma, or is a number that is the only operand.
-      Str before = str_trim(str_between(start, at));
-      if (!str_ends_with(before, STR(",")) &&
-          !(before.size > 0 && before.size <= 4 && isdigit((unsigned char)at[1])))
-        end = at;
-    }
-  }
-  return str_trim(str_between(start, end));
-}
-
-static void scan_label(Scanner *s, Str name) {
-  s->has_label = true;
-  if (str_equal(name, STR("_start")))
-    note(s, SIGN_START);
-  else if (str_equal(name, STR("main")))
-    note(s, SIGN_MAIN);
-  else if (str_equal(name, STR("_main")))
-    note_dialect(s, SIGN_APPLE_MAIN);
-}
-
-static Str first_word(Str text) {
-  size_t size = 0;
-  while (size < text.size && is_name_character(text.data[size]))
-    size++;
-  return (Str){text.data, size};
-}
-
-static Str after(Str text, size_t size) {
-  return str_trim((Str){text.data + size, text.size - size});
-}
-
-static Str without_labels(Scanner *s, Str text) {
-  if (str_ends_with(text, STR(":")) && !contains(text, "\"") &&
-      (contains(text, "(") || contains(text, "::") || contains(text, " for "))) {
+static Str scan_labels(Scanner *s, Str text) {
+  s->statement.text = text;
+  if (skim_is_demangled_label(text)) {
     s->has_demangled_label = s->has_label = true;
-    return after(text, text.size);
+    return (Str){text.data, 0};
   }
-  for (Str word; (word = first_word(text)).size > 0 && word.data[word.size] == ':';) {
-    scan_label(s, word);
-    text = after(text, min_u64(word.size + 1, text.size));
+  for (Str name; (name = skim_label(&text)).size > 0;) {
+    s->has_label = true;
+    note_if(s, str_equal(name, STR("_start")), SIGN_START);
+    note_if(s, str_equal(name, STR("main")), SIGN_MAIN);
+    note_dialect_if(s, str_equal(name, STR("_main")), SIGN_APPLE_MAIN);
   }
   return text;
 }
 
-static void split_operands(Statement *statement) {
-  const char *at = statement->operands.data, *end = at + statement->operands.size;
-  while (statement->word_count < COUNT_OF(statement->words)) {
-    while (at < end && strchr(" \t,=", *at))
-      at++;
-    const char *start = at;
-    while (at < end && !strchr(" \t,=", *at))
-      at++;
-    if (at == start)
-      break;
-    statement->words[statement->word_count++] = str_between(start, at);
-  }
-}
-
-// Tables may run to millions of lines, and say nothing.
-static bool is_plain_data(const Statement *statement) {
-  return *statement->mnemonic == '.' &&
-         is_one_of(statement,
-                   " .byte .word .half .hword .short .long .quad .dword .string .ascii "
-                   ".asciz .4byte .8byte .uleb128 .loc ") &&
-         !contains(statement->operands, ":");
-}
-
 static void scan_line(Scanner *s, Str line) {
-  if (str_starts_with(line, STR("#if")) && !s->is_in_comment)
-    s->conditional_depth += is_among(first_word(after(line, 1)), " if ifdef ifndef ");
-  else if (str_starts_with(line, STR("#endif")) && s->conditional_depth > 0)
-    s->conditional_depth--;
-  Statement statement = {.text = without_comment(s, line)};
-  s->where = source_span(s->source, statement.text);
-  statement.text = without_labels(s, statement.text);
-  Str word = first_word(statement.text);
-  if (word.size == 0 || word.size >= LONGEST_WORD)
+  Skimmed *statement = &s->statement;
+  if (line.size > 0 && *line.data == '#' && !s->is_in_comment) {
+    s->conditional_depth += str_starts_with(line, STR("#if"));
+    s->conditional_depth -= str_starts_with(line, STR("#endif")) && s->conditional_depth > 0;
     return;
-  s->where = source_span(s->source, statement.text);
-  for (size_t i = 0; i < word.size; i++)
-    statement.mnemonic[i] = (char)tolower((unsigned char)word.data[i]);
-  statement.operands = after(statement.text, word.size);
-  if (is_plain_data(&statement))
-    return;
-  split_operands(&statement);
-  if (str_starts_with(statement.operands, STR("=")) && statement.word_count > 0) {
-    define(s, word, statement.words[0]);
-  } else if (*word.data == '.') {
-    scan_directive(s, &statement);
-    s->has_label &= !is_one_of(&statement, " .text .section ");
-  } else {
-    scan_instruction(s, &statement);
   }
+  skim_statement(scan_labels(s, skim_without_comment(line, &s->is_in_comment)), statement);
+  if (!*statement->mnemonic)
+    return;
+  s->kinds = kinds_of(s, statement->mnemonic);
+  if (str_starts_with(statement->operands, STR("=")))
+    define(s, (Str){statement->text.data, strlen(statement->mnemonic)}, statement->words[0]);
+  else if (*statement->mnemonic == '.')
+    scan_directive(s);
+  else
+    scan_instruction(s);
 }
 
 static bool has_seen_enough(const Scanner *s, bool machine_only) {
-  if (!s->has_instruction)
-    return false;
   const uint32_t *counts = s->evidence->counts;
   uint32_t a64 = counts[SIGN_A64_NOT_RISCV], riscv = counts[SIGN_RISCV_NOT_A64];
+  if (!s->has_instruction)
+    return false;
   if (counts[SIGN_ONLY_UCPU] > CLEAR_LEAD &&
       counts[SIGN_UCPU] > max_u64(counts[SIGN_A64], counts[SIGN_RISCV]) + CLEAR_LEAD)
     return true;
@@ -399,33 +358,35 @@ static bool has_seen_enough(const Scanner *s, bool machine_only) {
 
 // A listing with its directives left in shows itself only by its labels, which start their lines.
 static bool has_demangled_label(Str text) {
-  for (const char *at = text.data, *end = at + text.size;
-       (at = memchr(at, ')', (size_t)(end - at))); at++)
-    if (at[1] == ':' && (at[2] == '\n' || at[2] == '\r' || at[2] == ' ')) {
+  const char *end = text.data + text.size;
+  for (const char *at = text.data; (at = memchr(at, ':', (size_t)(end - at))); at++)
+    if (at > text.data && at[-1] == ')' && (at[1] == '\n' || at[1] == '\r' || at[1] == ' ')) {
       const char *line = memrchr(text.data, '\n', (size_t)(at - text.data));
-      return isalpha((unsigned char)*(line ? line + 1 : text.data));
+      return *(line ? line + 1 : text.data) >= 'A';
     }
   return false;
 }
 
+static void scan_name(Evidence *evidence, const char *name) {
+  const char *ending = strrchr(name, '.');
+  evidence->has_nameless_file |= !ending || strchr(ending, '/');
+  evidence->has_asm_file |= ending && strcasecmp(ending, ".asm") == 0;
+  evidence->has_pl_file |= ending && strcasecmp(ending, ".pl") == 0;
+}
+
 bool evidence_gather(Evidence *evidence, const Source *source, bool machine_only) {
-  Str name = str_from(source->name);
-  evidence->has_asm_file |=
-      name.size > 4 && is_among((Str){name.data + name.size - 4, 4}, " .asm ");
-  evidence->has_pl_file |= name.size > 3 && is_among((Str){name.data + name.size - 3, 3}, " .pl ");
-  evidence->has_nameless_file |= !contains(name, ".");
+  scan_name(evidence, source->name);
   Scanner scanner = {.evidence = evidence, .source = source, .a0 = UNKNOWN, .a7 = UNKNOWN};
   uint32_t start_count = evidence->counts[SIGN_START];
   const char *at = source->text.data, *end = at + source->text.size;
   at += str_starts_with(source->text, STR("\xef\xbb\xbf")) ? 3 : 0;
   while (at < end && !has_seen_enough(&scanner, machine_only)) {
-    const char *line_end = memchr(at, '\n', (size_t)(end - at));
-    line_end = line_end ? line_end : end;
+    const char *line_end = memchr(at, '\n', (size_t)(end - at)) ?: end;
     scan_line(&scanner, str_trim((Str){at, min_u64((size_t)(line_end - at), LONGEST_LINE)}));
     at = line_end + 1;
   }
-  if (scanner.has_unlabelled_code && !evidence->counts[SIGN_MAIN])
-    note(&scanner, SIGN_SIMULATOR_HABIT);
+  note_if(&scanner, scanner.has_unlabelled_code && !evidence->counts[SIGN_MAIN],
+          SIGN_SIMULATOR_HABIT);
   if (scanner.has_demangled_label)
     return true;
   if (scanner.has_layout)

@@ -1,8 +1,7 @@
 // Reads sources for signs of their machine and dialect. detect.h draws the conclusions.
 //
-// It knows no dialect's grammar: it splits a line into a mnemonic and operands as all of them
-// would, and counts what only some machines or dialects write. A large file is read only until more
-// of it could hardly change the answer.
+// It counts what only some machines or dialects write. A large file is read only until more of it
+// could hardly change the answer.
 #pragma once
 
 #include "api/architectures.h"

@@ -38,15 +38,30 @@ unsigned lift_alone(const Machine *machine, IrBuilder *ir, uint64_t address) {
   return lift_next(machine, ir, address);
 }
 
+// The call that ends the instructions from `start` to `end`, or NULL.
+static const IrInsn *lift_call(const Machine *machine, IrBuilder *ir, uint64_t start,
+                               uint64_t end) {
+  ir_reset(ir);
+  for (unsigned size = 1; size && start < end && !flow_of(ir); start += size)
+    size = lift_next(machine, ir, start);
+  const IrInsn *flow = start == end ? flow_of(ir) : NULL;
+  return flow && flow->op == IR_JUMP && flow->aux == IR_CALL ? flow : NULL;
+}
+
 bool find_call_before(const Machine *machine, uint64_t return_address, CallSite *call) {
   IrBuilder ir = {0};
+  const Isa *isa = machine->isa;
   bool is_found = false;
-  for (unsigned size = LONGEST_CALL; size >= machine->isa->code_alignment && !is_found; size /= 2) {
-    uint64_t address = return_address - size;
-    const IrInsn *flow = lift_alone(machine, &ir, address) == size ? flow_of(&ir) : NULL;
-    is_found = flow && flow->op == IR_JUMP && flow->aux == IR_CALL;
-    bool is_direct = is_found && ir_is_const(&ir, flow->a);
-    *call = (CallSite){address, is_direct, is_direct ? ir_at(&ir, flow->a)->imm : 0};
+  for (unsigned size = isa->code_in_memory ? LONGEST_CALL : 1;
+       size >= isa->code_alignment && !is_found; size /= 2) {
+    *call = (CallSite){.address = return_address - size};
+    const IrInsn *flow = lift_call(machine, &ir, call->address, return_address);
+    is_found = flow;
+    // A far call gets its target from the instruction before.
+    if (flow && !ir_is_const(&ir, flow->a))
+      flow = lift_call(machine, &ir, call->address - LONGEST_CALL, return_address);
+    call->is_direct = flow && ir_is_const(&ir, flow->a);
+    call->target = call->is_direct ? ir_at(&ir, flow->a)->imm : 0;
   }
   ir_builder_free(&ir);
   return is_found;

@@ -57,7 +57,8 @@ class DisassemblyTest(FolderTest):
                          path).split(b"\n", 3)[3]
 
     def linked_contents(self, arch, path):
-        self.tool(arch, "ld", "--no-relax", "--unresolved-symbols=ignore-all", path, "-o", "linked")
+        self.tool(arch, "ld", "--no-relax", "--unresolved-symbols=ignore-all", "-znoexecstack", path,
+                  "-o", "linked")
         return self.contents(arch, "linked")
 
     def check_round_trip(self, arch):
