@@ -9,7 +9,12 @@
 // A pack function returns this or more for an operand that doesn't fit.
 #define TRINE_RV_MISFIT ((uint64_t)1 << 32)
 #define TRINE_RV_NO_GAP INT32_MIN
+// Inlining leaves one case of each switch below, but only where the compiler optimises.
+#ifdef __OPTIMIZE__
 #define TRINE_RV_INLINE static inline __attribute__((always_inline))
+#else
+#define TRINE_RV_INLINE static inline
+#endif
 
 // A field's name, its least and greatest values, what they are multiples of, one value between them
 // that it can't hold, and its pieces. M(from, count, to) puts `count` bits of the value, from bit

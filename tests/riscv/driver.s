@@ -142,4 +142,5 @@ signal_stack:
         .balign 16
         .space 16                       # For the address of the case.
 state:  .space STATE_BYTES
+        .space 4096                     # So that a case never aims sp at the signal stack.
 1:      .space 65536

@@ -305,8 +305,9 @@ static void emit_attributes(Assembler *as) {
   emit_bytes(out, vendor, sizeof vendor);
   emit_value(out, TAG_FILE, 1);
   emit_u32(out, file_size);
+  if (list.failed)
+    emit_out_of_memory(out);
   emit_append(out, &list);
-  emit_free(&list);
 }
 
 bool rv_finish(Assembler *as) {
