@@ -12,6 +12,7 @@ typedef enum {
   DIRECTIVE_DATA = 1,   // It only emits data.
   DIRECTIVE_DEBUG = 2,  // It only describes the code, for debuggers and unwinders.
   DIRECTIVE_LIST = 4,   // Its operands are a list of values.
+  DIRECTIVE_FLOW = 8,   // It only chooses the text to read next.
 } DirectiveFlags;
 
 typedef struct {

@@ -59,6 +59,15 @@ bool inputs_run_source(Pass *pass, Input input, const Source *source) {
   return inputs_run(pass, input, lex_open(source, pass->as.lex.syntax, pass->as.diags));
 }
 
+// Grows whenever a name or a span is kept for later.
+static uint64_t count_references(const Pass *pass) {
+  const Object *object = pass->as.object;
+  return pass->inputs.lasting_count + object->symbols.count + object->current->fixups.count +
+         object->current->origins.count + object->current->lines.count + pass->forward.asked.count +
+         pass->as.diags->kept.count + pass->sources->items.count;
+}
+
+// Most expansions hold only instructions and data, and need no memory once they have been read.
 bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text,
                           SourcePosition body) {
   if (!inputs_charge(pass, text->count + EXPANSION_COST))
@@ -69,7 +78,13 @@ bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text,
     return pass_out_of_memory(pass);
   source->origin = input.kind == INPUT_MACRO ? pass->as.where : pass->as.lex.source->origin;
   source->body = body;
-  return inputs_run_source(pass, input, source);
+  const Section *section = pass->as.object->current;
+  uint64_t references = count_references(pass);
+  bool is_complete = inputs_run_source(pass, input, source);
+  if (section == pass->as.object->current && references == count_references(pass) &&
+      !pass->as.options->describes_source)
+    sources_drop_expansion(pass->sources);
+  return is_complete;
 }
 
 static bool take_file_name(Pass *pass, Str *name) {

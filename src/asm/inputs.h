@@ -46,6 +46,7 @@ typedef struct {
   const Input *current;
   InputFlow flow;
   uint64_t expanded;
+  uint64_t lasting_count;  // Of statements that may leave something pointing into their text.
 } Inputs;
 
 // Counts bytes towards INPUT_MAX_EXPANSION. Past it, reports an error and stops the pass.

@@ -52,6 +52,21 @@ static inline const char *skip_chars(const char *at, CharClass skipped) {
   return at;
 }
 
+// For classifying eight bytes at once.
+#define EACH_BYTE(value) (0x0101010101010101U * (value))
+
+// The top bit of each byte whose low seven bits are in `first..last`. The other bits mean nothing.
+static inline uint64_t bytes_between(uint64_t bytes, unsigned first, unsigned last) {
+  uint64_t ascii = bytes & EACH_BYTE(0x7f);
+  return (ascii + EACH_BYTE(0x80 - first)) & ~(ascii + EACH_BYTE(0x7f - last));
+}
+
+// How many bytes in a row, from the first, have their top bit set.
+static inline unsigned count_marked(uint64_t marks) {
+  uint64_t unmarked = ~marks & EACH_BYTE(0x80);
+  return unmarked ? (unsigned)__builtin_ctzll(unmarked) / 8 : 8;
+}
+
 // The cursor is at the source's first token, past a byte order mark.
 Lexer lex_open(const Source *source, unsigned syntax, Diags *diags);
 
@@ -116,11 +131,8 @@ static inline bool lex_accept_word(Lexer *lex, Str word) {
 // Up to 8 bytes of a name in a Source, in lower case and padded with zeros, as one number. It
 // equals load_le() of the same name in a zero-padded array.
 static inline uint64_t name_key(const char *name, size_t size) {
-  const uint64_t ones = 0x0101010101010101U;
   uint64_t bytes = load_le(name, 8) & low_mask((unsigned)min_u64(size, 8) * 8);
-  uint64_t ascii = bytes & 0x7f * ones;
-  uint64_t capitals = (ascii + (0x80 - 'A') * ones) & ~(ascii + (0x7f - 'Z') * ones) & ~bytes;
-  return bytes | (capitals & 0x80 * ones) >> 2;
+  return bytes | (bytes_between(bytes, 'A', 'Z') & ~bytes & EACH_BYTE(0x80)) >> 2;
 }
 
 static inline SourcePosition lex_position(const Lexer *lex, const char *at) {

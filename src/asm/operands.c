@@ -32,8 +32,10 @@ static bool use_symbol(Pass *pass, SymbolId id, const char *start, Expr *value) 
       return read_lazy_text(pass, symbol, value);
     if (UNLIKELY(symbol->user & SYMBOL_FORMULA))
       formulas_try(pass, id);
-    else if (symbol->where.start == 0)
+    else if (symbol->where.start == 0) {
       symbol->where = pass_span_since(pass, start);
+      pass->inputs.lasting_count++;
+    }
   }
   *value = symbol->section == SECTION_ABSOLUTE ? (Expr){.addend = (int64_t)symbol->value}
                                                : (Expr){.symbol = id};

@@ -51,6 +51,7 @@ static bool read_other_directive(Pass *pass, Str name) {
   if (pass->sections.is_placed_by_content && str_starts_with(name, STR(".ins")))
     sections_prepare(pass, CONTENT_CODE, 1);
   const AsmTarget *target = as->options->target;
+  pass->inputs.lasting_count++;
   AsmResult result = target->directive ? target->directive(as, name) : ASM_UNKNOWN;
   return result == ASM_UNKNOWN ? hints_report_unknown(pass, name) : result;
 }
@@ -63,6 +64,7 @@ static inline bool read_directive(Pass *pass, Str name) {
     lex_rest(&pass->as.lex);
     return true;
   }
+  pass->inputs.lasting_count += !(directive->flags & (DIRECTIVE_DATA | DIRECTIVE_FLOW));
   pass->simulator.list = directive->flags & DIRECTIVE_LIST ? directive : NULL;
   if (UNLIKELY(pass->sections.holds_only_zeros) && (directive->flags & DIRECTIVE_DATA))
     return sections_emit_zeros(pass, directive);
@@ -84,8 +86,10 @@ static inline bool read_operation(Pass *pass, Str word) {
   if (word.data[0] == '.')
     return read_directive(pass, word);
   if (UNLIKELY(as->lex.at[0] == '.' && (as->lex.at[1] | 0x20) == 'r') &&
-      as->options->target->name_register && lex_accept_word(&as->lex, STR(".req")))
+      as->options->target->name_register && lex_accept_word(&as->lex, STR(".req"))) {
+    pass->inputs.lasting_count++;
     return as->options->target->name_register(as, word);
+  }
   const Macro *macro = UNLIKELY(pass->macros.by_name.count) ? macros_find(pass, word) : NULL;
   return macro ? macros_call(pass, macro) : read_instruction(pass, word);
 }

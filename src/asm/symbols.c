@@ -60,6 +60,7 @@ bool symbols_check_new(Pass *pass, SymbolId id, SourceSpan where) {
 }
 
 static bool bind(Pass *pass, SymbolId symbol, SourceSpan where) {
+  pass->inputs.lasting_count++;
   object_bind(pass->as.object, symbol, where);
   return LIKELY(!pass->sections.is_unusual) || sections_note_label(pass, symbol);
 }
@@ -150,6 +151,7 @@ bool symbols_assign(Pass *pass, Str name, AssignKind kind) {
     pass_symbol(pass, old)->value = (uint64_t)value.addend;
     return true;
   }
+  pass->inputs.lasting_count++;
   if (pass->as.dialect == DIALECT_LISTING && listing_takes_assignment(pass, old, value))
     return true;
   SymbolId symbol = kind == ASSIGN_SET ? renew_if_assigned(pass, old) : old;

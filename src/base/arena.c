@@ -34,6 +34,14 @@ void *arena_alloc(Arena *arena, size_t size) {
   return memset(piece, 0, size);
 }
 
+void arena_give_back(Arena *arena, void *piece, size_t size) {
+  size = align_up(max_u64(size, 1), alignof(max_align_t));
+  if ((char *)piece + size == arena->next) {
+    arena->next = piece;
+    arena->room += size;
+  }
+}
+
 char *arena_copy(Arena *arena, Str text) {
   char *copy = arena_alloc(arena, text.size + 1);
   if (copy && text.size > 0)

@@ -93,6 +93,13 @@ Source *sources_add_expansion(Sources *sources, Str name, Str text) {
   return source;
 }
 
+void sources_drop_expansion(Sources *sources) {
+  Source *source = sources->items.items[--sources->items.count];
+  const char *end = source->text.data + source->text.size + SOURCE_PADDING;
+  source_free(source);
+  arena_give_back(&sources->arena, source, (size_t)(end - (const char *)source));
+}
+
 void sources_free(Sources *sources) {
   for (size_t i = 0; i < sources->items.count; i++)
     source_free(sources->items.items[i]);

@@ -56,6 +56,8 @@ Source *sources_read(Sources *sources, const char *name, int descriptor);
 Source *sources_add(Sources *sources, const char *name, Str text);
 // The same, but cheaper, for the many short texts that macros make.
 Source *sources_add_expansion(Sources *sources, Str name, Str text);
+// Forgets the latest source, an expansion that nothing refers to. Its positions are used again.
+void sources_drop_expansion(Sources *sources);
 // Says that the line after the one at `position` is `line` of `file`. Markers come in order, and
 // one that doesn't is ignored. False when memory has run out.
 bool sources_mark(Sources *sources, SourcePosition position, Str file, uint32_t line);

@@ -294,6 +294,12 @@ class Language(FolderTest):
         lines = [f".quad {random_expression(rng, 5)}" for _ in range(3000)]
         self.compare("\n".join([".data; known = 12", *lines, "start: .word 0; end: later = -9"]))
 
+    def test_numbers_of_every_length(self):
+        rng = random.Random(3)
+        numbers = [rng.getrandbits(bits) for bits in range(1, 65) for _ in range(8)]
+        self.compare("\n".join(f".quad {n}, -{n}, {n:#x}, -0x{n:X}, 0{n:o}, {n:#b}, {n:#020x}"
+                               for n in numbers))
+
     def test_files_and_definitions(self):
         self.write("lib/defs.inc", '.include "deeper.inc"\n.byte FLAG\n')
         self.write("lib/deeper.inc", ".macro twice n\n.byte \\n, \\n\n.endm")
