@@ -56,7 +56,8 @@ def compile_hosted(seed: int, folder: Path) -> tuple[str, list[str]]:
 def compile_rv32(seed: int, folder: Path) -> tuple[str, list[str]]:
     compiler = [*compiler_command("gcc", "rv64"), *RV32_FLAGS]
     # Csmith's minimal header asks for these, which its package leaves out.
-    (folder / "custom_stdint_x86.h").write_text("#include <stdint.h>\n")
+    (folder / "custom_stdint_x86.h").write_text(
+        "#include <float.h>\n#include <stdint.h>\n")
     (folder / "custom_limits.h").write_text("#define CHAR_BIT 8\n#define INT_MAX INT32_MAX\n"
                                             "#define INT_MIN INT32_MIN\n")
     # The cross compiler has no 32-bit libgcc to divide 64-bit numbers with.

@@ -13,7 +13,7 @@ static const BuiltinTable *const tables[] = {
     &string_builtins,         &stdlib_builtins, &scanf_builtins,   &sort_builtins,
     &ctype_builtins,          &math_builtins,   &complex_builtins, &fenv_builtins,
     &time_builtins,           &posix_builtins,  &libgcc_builtins,  &float_helper_builtins,
-    &outline_atomic_builtins, &atomic_builtins, &cxx_builtins,
+    &outline_atomic_builtins, &atomic_builtins, &cxx_builtins,     &wide_builtins,
 };
 
 static const Builtin *builtin_at(uint64_t index) {

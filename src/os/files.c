@@ -100,6 +100,9 @@ int64_t files_read(Files *files, int descriptor, void *bytes, size_t size) {
     return -EBADF;
   if (size == 0 || file->kind == FILE_NULL)
     return 0;
+  // Input that never ends would otherwise keep one call of libc going for ever.
+  if (files->machine->is_interrupted)
+    return files_stop(files, STOP_INTERRUPT);
   if (file->kind == FILE_STANDARD)
     return standard_read(files, file, bytes, size);
   if (file->kind == FILE_HOST)

@@ -55,6 +55,9 @@ class GuardTest(GuestTest):
 
     def test_a_bad_pointer_is_a_fault_that_keeps_earlier_output(self):
         statements = BAD_POINTERS.strip().replace("\n", " | ").split(" | ")
+        # The compiler would drop a call that has no effect but its result.
+        statements = [text if text.startswith(("qsort", "longjmp", "perror"))
+                      else f"argc = (long){text}" for text in statements]
         for statement, done in self.run_each(statements):
             with self.subTest(statement):
                 self.assertEqual((done.returncode, done.stdout), (139, b"before\n"), done.stderr)
@@ -139,7 +142,8 @@ class GuardTest(GuestTest):
 
     def test_a_timeout_ends_a_blocked_call(self):
         os.mkfifo(self.folder / "fifo")
-        for body in ("getchar();", "read(0, &argc, 1);", "sleep(1000);", 'for (;;) puts("full");',
+        for body in ("getchar();", "read(0, &argc, 1);", "sleep(1000);",
+                     'fscanf(fopen("/dev/zero", "r"), "%*s");', 'for (;;) puts("full");',
                      'read(open("fifo", O_RDONLY), &argc, 1);'):
             self.compile(body)
             guest = self.start("--timeout", "0.1", stdin=subprocess.PIPE, stdout=subprocess.PIPE)

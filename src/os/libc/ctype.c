@@ -76,6 +76,27 @@ static uint64_t run_locate_table(Call *call) {
   return pointer;
 }
 
+static unsigned apple_classes_of(int c) {
+  // In the order of Apple's bits, from 0x100 up.
+  static const uint16_t classes[] = {CLASS_ALPHA, CLASS_CONTROL,     CLASS_DIGIT, CLASS_GRAPH,
+                                     CLASS_LOWER, CLASS_PUNCTUATION, CLASS_SPACE, CLASS_UPPER,
+                                     CLASS_HEX,   CLASS_BLANK,       CLASS_PRINT};
+  unsigned bits = 0;
+  for (size_t i = 0; i < COUNT_OF(classes); i++)
+    bits |= classes_of(c) & classes[i] ? 0x100U << i : 0;
+  return bits;
+}
+
+void libc_write_apple_classes(Call *call) {
+  enum { TABLE_OFFSET = 60 };
+  for (int c = 0; c <= 0x7f; c++)
+    guest_store(call, LIBC_APPLE_LOCALE + TABLE_OFFSET + 4 * c, 4, apple_classes_of(c));
+}
+
+static uint64_t run_maskrune(Call *call) {
+  return apple_classes_of(int_argument(call, 0)) & argument(call, 1);
+}
+
 static const Builtin rows[] = {
     {"__ctype_b_loc", run_locate_table, RETURNS_WORD, TABLE_CLASSES},
     {"__ctype_tolower_loc", run_locate_table, RETURNS_WORD, TABLE_LOWER},
@@ -96,6 +117,7 @@ static const Builtin rows[] = {
     {"isspace", run_is, RETURNS_INT, CLASS_SPACE},
     {"isupper", run_is, RETURNS_INT, CLASS_UPPER},
     {"isxdigit", run_is, RETURNS_INT, CLASS_HEX},
+    {"__maskrune", run_maskrune, RETURNS_INT, 0},
     {"isascii", run_isascii, RETURNS_INT, 0},
 };
 

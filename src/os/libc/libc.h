@@ -28,6 +28,8 @@ enum {
   LIBC_TIME_TEXT = BUILTIN_DATA_START + 0x100,
   LIBC_LOCALE_CONVENTIONS = BUILTIN_DATA_START + 0x180,
   LIBC_FOLDER_ENTRY = BUILTIN_DATA_START + 0x200,
+  LIBC_LOADER_ERROR = BUILTIN_DATA_START + 0x340,
+  LIBC_APPLE_LOCALE = BUILTIN_DATA_START + 0x400,
   LIBC_CTYPE_TABLES = BUILTIN_DATA_START + 0x1000,  // Three, of 0x800 bytes each.
   LIBC_ERROR_TEXTS = BUILTIN_DATA_START + 0x3000,   // 0x40 bytes for each number below 0xc0.
   LIBC_FILES = BUILTIN_DATA_START + 0x8000,
@@ -58,6 +60,8 @@ typedef struct {
 
 bool libc_init(Call *call);
 void libc_free(Libc *libc);
+// The table that Apple's <ctype.h> indexes.
+void libc_write_apple_classes(Call *call);
 
 // Sets errno, and returns -1.
 uint64_t libc_fail(Call *call, int error);

@@ -137,13 +137,20 @@ static uint64_t run_pthread_create(Call *call) {
   return SYSTEM_CALL(call, LINUX_CLONE, UINT64_MAX);
 }
 
+// No library can be loaded, which is a failure that callers of dlopen expect.
+static uint64_t run_dlerror(Call *call) {
+  return guest_write_string(call, LIBC_LOADER_ERROR, STR("shared libraries can't be loaded"))
+             ? LIBC_LOADER_ERROR
+             : 0;
+}
+
 static uint64_t run_clear_cache(Call *call) {
   machine_forget_code(call->machine);
   return 0;
 }
 
-// With one thread, no lock is ever held by another.
-static uint64_t run_uncontended(Call *call) {
+// For locks, since with one thread none is ever held by another, and for lookups that find nothing.
+static uint64_t run_zero(Call *call) {
   (void)call;
   return 0;
 }
@@ -155,9 +162,13 @@ static const Builtin rows[] = {
     {"readv", run_directly, RETURNS_WORD, LINUX_READV},
     {"writev", run_directly, RETURNS_WORD, LINUX_WRITEV},
     WITH_64("pread", run_directly, RETURNS_WORD, LINUX_PREAD),
+    {"__pread_chk", run_directly, RETURNS_WORD, LINUX_PREAD},
+    {"__pread64_chk", run_directly, RETURNS_WORD, LINUX_PREAD},
     WITH_64("pwrite", run_directly, RETURNS_WORD, LINUX_PWRITE),
     WITH_64("lseek", run_directly, RETURNS_WORD, LINUX_LSEEK),
     WITH_64("open", run_with_optional_third, RETURNS_INT, LINUX_OPENAT),
+    {"__open_2", run_from_working_folder, RETURNS_INT, LINUX_OPENAT},
+    {"__open64_2", run_from_working_folder, RETURNS_INT, LINUX_OPENAT},
     WITH_64("openat", run_directly, RETURNS_INT, LINUX_OPENAT),
     WITH_64("creat", run_creat, RETURNS_INT, 0),
     {"close", run_directly, RETURNS_INT, LINUX_CLOSE},
@@ -177,6 +188,7 @@ static const Builtin rows[] = {
     {"access", run_from_working_folder, RETURNS_INT, LINUX_FACCESSAT},
     {"mkdir", run_from_working_folder, RETURNS_INT, LINUX_MKDIRAT},
     {"readlink", run_from_working_folder, RETURNS_WORD, LINUX_READLINKAT},
+    {"__readlink_chk", run_from_working_folder, RETURNS_WORD, LINUX_READLINKAT},
     {"unlink", run_unlink, RETURNS_INT, 0},
     {"unlinkat", run_directly, RETURNS_INT, LINUX_UNLINKAT},
     {"rmdir", run_unlink, RETURNS_INT, LINUX_AT_REMOVEDIR},
@@ -191,6 +203,7 @@ static const Builtin rows[] = {
     {"umask", run_directly, RETURNS_INT, LINUX_UMASK},
     {"chdir", run_directly, RETURNS_INT, LINUX_CHDIR},
     {"getcwd", run_getcwd, RETURNS_WORD, LINUX_GETCWD},
+    {"__getcwd_chk", run_getcwd, RETURNS_WORD, LINUX_GETCWD},
     {"opendir", run_opendir, RETURNS_WORD, 0},
     WITH_64("readdir", run_readdir, RETURNS_WORD, 0),
     {"rewinddir", run_on_folder, RETURNS_NOTHING, LINUX_LSEEK},
@@ -226,6 +239,7 @@ static const Builtin rows[] = {
     {"sysconf", run_sysconf, RETURNS_WORD, 0},
     {"uname", run_directly, RETURNS_INT, LINUX_UNAME},
     {"sigaction", run_directly, RETURNS_INT, LINUX_SIGACTION},
+    {"sigprocmask", run_directly, RETURNS_INT, LINUX_SIGPROCMASK},
     {"kill", run_directly, RETURNS_INT, LINUX_KILL},
     {"sched_yield", run_directly, RETURNS_INT, LINUX_SCHED_YIELD},
     {"syscall", run_syscall, RETURNS_WORD, 0},
@@ -234,15 +248,19 @@ static const Builtin rows[] = {
     {"fork", run_directly, RETURNS_INT, LINUX_EXECVE},
     {"execve", run_directly, RETURNS_INT, LINUX_EXECVE},
     {"socket", run_directly, RETURNS_INT, LINUX_SOCKET},
+    {"dlopen", run_zero, RETURNS_WORD, 0},
+    {"dlsym", run_zero, RETURNS_WORD, 0},
+    {"dlclose", run_zero, RETURNS_INT, 0},
+    {"dlerror", run_dlerror, RETURNS_WORD, 0},
     {"pthread_create", run_pthread_create, RETURNS_INT, 0},
-    {"pthread_mutex_init", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutex_destroy", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutex_lock", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutex_trylock", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutex_unlock", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutexattr_init", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutexattr_settype", run_uncontended, RETURNS_INT, 0},
-    {"pthread_mutexattr_destroy", run_uncontended, RETURNS_INT, 0},
+    {"pthread_mutex_init", run_zero, RETURNS_INT, 0},
+    {"pthread_mutex_destroy", run_zero, RETURNS_INT, 0},
+    {"pthread_mutex_lock", run_zero, RETURNS_INT, 0},
+    {"pthread_mutex_trylock", run_zero, RETURNS_INT, 0},
+    {"pthread_mutex_unlock", run_zero, RETURNS_INT, 0},
+    {"pthread_mutexattr_init", run_zero, RETURNS_INT, 0},
+    {"pthread_mutexattr_settype", run_zero, RETURNS_INT, 0},
+    {"pthread_mutexattr_destroy", run_zero, RETURNS_INT, 0},
     {"pthread_join", run_pthread_create, RETURNS_INT, 0},
 };
 

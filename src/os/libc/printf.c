@@ -12,7 +12,6 @@ typedef enum { TO_STDOUT, TO_STREAM, TO_DESCRIPTOR, TO_STRING, TO_SIZED_STRING, 
 enum {
   OUTPUT_BYTES = 1024,
   MAX_POSITIONS = 128,
-  ENDLESS_BYTES = 1 << 20,  // A call that has printed this much may be interrupted.
   // No float has digits other than 0 further from the point, on either side.
   MAX_FRACTION_DIGITS = 16500,
   MAX_WHOLE_DIGITS = 5000,
@@ -479,10 +478,7 @@ static int print(Output *out, Values *values) {
     if (how.width > INT_MAX || how.precision > INT_MAX || out->total > INT_MAX)
       return EOVERFLOW;
     Bits128 value = how.position ? value_at(values, how.position, &how) : 0;
-    if (UNLIKELY(call->machine->is_interrupted) && out->total > ENDLESS_BYTES &&
-        !call_stopped(call))
-      call->result = machine_stop(call->machine, STOP_INTERRUPT);
-    if (!call_stopped(call))
+    if (format_may_go_on(call, out->total + (uint64_t)(start - values->format.data)))
       convert(out, &how, value, str_between(start, format.at));
   }
   return out->total + out->count > INT_MAX ? EOVERFLOW : 0;

@@ -199,7 +199,8 @@ static uint64_t run_scanf(Call *call) {
   scan.first = scan.next = format_arguments(call, format_at, call_variant(call) & HAS_LIST);
   scan.assigned = 0;
   Outcome outcome = SCAN_MATCHED;
-  while (outcome == SCAN_MATCHED && scan.format.at < scan.format.end && !call_stopped(call))
+  while (outcome == SCAN_MATCHED && scan.format.at < scan.format.end &&
+         format_may_go_on(call, (uint64_t)(scan.format.at - format.data)))
     outcome = scan_directive(&scan);
   if (stream)
     stream->next = scan.reader.next;

@@ -22,6 +22,7 @@ const LibcObject libc_objects[] = {
     {"opterr", LIBC_OPTERR},
     {"optopt", LIBC_OPTOPT},
     {"__libc_single_threaded", LIBC_SINGLE_THREADED},
+    {"_DefaultRuneLocale", LIBC_APPLE_LOCALE},
     {"", 0},
 };
 
@@ -36,6 +37,8 @@ bool libc_init(Call *call) {
   guest_store(call, LIBC_STACK_GUARD, 8, random_next(&call->process->files.random_state) << 8);
   guest_store(call, LIBC_OPTIND, 4, 1);
   guest_store(call, LIBC_OPTERR, 4, 1);
+  if (is_apple(call))
+    libc_write_apple_classes(call);
   return guest_store(call, LIBC_SINGLE_THREADED, 1, 1);
 }
 
@@ -162,6 +165,20 @@ static uint64_t run_raise(Call *call) {
   return 0;
 }
 
+// The variant says whether the set becomes full or empty.
+static uint64_t run_fill_signal_set(Call *call) {
+  return !guest_store(call, argument(call, 0), is_apple(call) ? 4 : 8,
+                      call_variant(call) ? UINT64_MAX : 0);
+}
+
+static uint64_t run_add_to_signal_set(Call *call) {
+  if (!is_signal(int_argument(call, 1)))
+    return libc_fail(call, EINVAL);
+  unsigned bit = (unsigned)int_argument(call, 1) - 1;
+  uint64_t address = argument(call, 0) + bit / 8;
+  return !guest_store(call, address, 1, guest_load(call, address, 1) | 1U << bit % 8);
+}
+
 // The argument points to a module's number and an offset, which the linker may have biased.
 static uint64_t run_tls_get_addr(Call *call) {
   uint64_t offset = guest_load(call, argument(call, 0) + word_bytes(call), word_bytes(call));
@@ -193,6 +210,9 @@ static const Builtin rows[] = {
     {"__longjmp_chk", run_longjmp, RETURNS_INT, 0},
     {"signal", run_signal, RETURNS_WORD, 0},
     {"__sysv_signal", run_signal, RETURNS_WORD, 0},
+    {"sigemptyset", run_fill_signal_set, RETURNS_INT, false},
+    {"sigfillset", run_fill_signal_set, RETURNS_INT, true},
+    {"sigaddset", run_add_to_signal_set, RETURNS_INT, 0},
     {"raise", run_raise, RETURNS_INT, 0},
     {"__tls_get_addr", run_tls_get_addr, RETURNS_WORD, 0},
 };

@@ -1,6 +1,5 @@
 // <stdio.h>, apart from formatted input and output.
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "os/clock.h"
@@ -8,6 +7,8 @@
 #include "os/libc/tables.h"
 
 #define GUEST_EOF UINT64_MAX
+
+enum { UNIQUE_LETTERS = 6 };
 
 // For the functions that come in both kinds, the variant says which argument is the stream, or
 // that there is none and it is the standard one.
@@ -238,15 +239,31 @@ static uint64_t run_freopen(Call *call) {
   return argument(call, 2);
 }
 
+// Replaces the name's last letters, and makes a file of that name.
+static int create_unique(Files *files, char *name, size_t size) {
+  int descriptor = -EEXIST;
+  for (int attempt = 0; attempt < 100 && descriptor == -EEXIST; attempt++) {
+    for (size_t i = size - UNIQUE_LETTERS; i < size; i++)
+      name[i] = (char)('a' + random_next(&files->random_state) % 26);
+    descriptor = files_open(files, AT_FDCWD, (Str){name, size}, O_RDWR | O_CREAT | O_EXCL, 0600);
+  }
+  return descriptor;
+}
+
+static uint64_t run_mkstemp(Call *call) {
+  Str pattern = guest_text(call, argument(call, 0), PATH_MAX);
+  char *name = guest_span(call, argument(call, 0), pattern.size, ACCESS_WRITE);
+  if (!name || !str_ends_with(pattern, STR("XXXXXX")))
+    return libc_fail(call, EINVAL);
+  return libc_result(call, create_unique(&call->process->files, name, pattern.size));
+}
+
 // The file is made in the working directory, where the policy may allow it, and unlinked at once.
 static uint64_t run_tmpfile(Call *call) {
-  Files *files = &call->process->files;
-  char name[32];
-  (void)snprintf(name, sizeof name, "tmp%016" PRIx64,
-                 random_next(&files->random_state) ^ clock_nanoseconds(CLOCK_REALTIME));
-  int descriptor = files_open(files, AT_FDCWD, str_from(name), O_RDWR | O_CREAT | O_EXCL, 0600);
+  char name[] = "tmpXXXXXX";
+  int descriptor = create_unique(&call->process->files, name, strlen(name));
   if (descriptor >= 0)
-    files_remove(files, AT_FDCWD, str_from(name), false);
+    files_remove(&call->process->files, AT_FDCWD, str_from(name), false);
   return adopt_descriptor(call, (int)libc_result(call, descriptor), O_RDWR);
 }
 
@@ -403,6 +420,7 @@ static const Builtin rows[] = {
     WITH_64("fopen", run_fopen, RETURNS_WORD, 0),
     WITH_64("freopen", run_freopen, RETURNS_WORD, 0),
     WITH_64("tmpfile", run_tmpfile, RETURNS_WORD, 0),
+    WITH_64("mkstemp", run_mkstemp, RETURNS_INT, 0),
     {"fdopen", run_fdopen, RETURNS_WORD, 0},
     {"fclose", run_fclose, RETURNS_INT, 0},
     {"setvbuf", run_setvbuf, RETURNS_INT, 0},

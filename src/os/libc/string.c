@@ -76,13 +76,6 @@ static uint64_t run_strlen(Call *call) {
   return guest_text(call, argument(call, 0), count_or_all(call, 1)).size;
 }
 
-static uint64_t run_wcslen(Call *call) {
-  uint64_t count = 0;
-  while (guest_load(call, argument(call, 0) + 4 * count, 4))
-    count++;
-  return count;
-}
-
 static uint64_t run_strcpy(Call *call) {
   uint64_t to = argument(call, 0);
   Str text = guest_string(call, argument(call, 1));
@@ -364,7 +357,6 @@ static const Builtin rows[] = {
     WITH_CHECKED("strncat", run_strcat, HAS_COUNT),
     {"strlen", run_strlen, RETURNS_WORD, 0},
     {"strnlen", run_strlen, RETURNS_WORD, HAS_COUNT},
-    {"wcslen", run_wcslen, RETURNS_WORD, 0},
     {"memcmp", run_memcmp, RETURNS_INT, 0},
     {"bcmp", run_memcmp, RETURNS_INT, 0},
     {"strcmp", run_strcmp, RETURNS_INT, 0},

@@ -7,7 +7,7 @@
 extern const BuiltinTable start_builtins, printf_builtins, stdio_builtins, malloc_builtins,
     string_builtins, stdlib_builtins, scanf_builtins, sort_builtins, ctype_builtins, math_builtins,
     complex_builtins, fenv_builtins, time_builtins, posix_builtins, libgcc_builtins,
-    float_helper_builtins, outline_atomic_builtins, atomic_builtins, cxx_builtins;
+    float_helper_builtins, outline_atomic_builtins, atomic_builtins, cxx_builtins, wide_builtins;
 
 // A row, and one for the name that programs with 64-bit file offsets use.
 #define WITH_64(name, ...) \

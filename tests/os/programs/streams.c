@@ -58,6 +58,8 @@ static void use_streams(void) {
   SHOW(fputc('x', file));
   SHOW(fgetc(file));
   fclose(file);
+  char name[] = "madeXXXXXX";
+  SHOW(close(mkstemp(name)) + unlink(name));
   SHOW(fopen("missing", "r") ? 0 : -1);
   SHOW(fopen("data", "wx") ? 0 : -1);
   SHOW(fopen("data", "q") ? 0 : -1);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 static _Alignas(4096) char pages[4][4096];
 
@@ -54,6 +55,17 @@ static void copy_and_split(const char *a, const char *b, size_t count) {
   free(copy);
 }
 
+static void use_wide_strings(const char *a, const char *b) {
+  wchar_t x[40] = {0}, y[40] = {0};
+  char text[40] = {0};
+  printf("%zd %zd %d ", mbstowcs(x, a, 39), mbstowcs(NULL, b, 0), mblen(a, 1));
+  if (mbstowcs(y, b, 3) == (size_t)-1)
+    y[0] = 0;
+  printf("%d %d ", sign(wcscmp(x, y)), sign(wcsncmp(x, y, 2)));
+  wcscat(wcscpy(x, y), L"end");
+  printf("%ls %zu %zd %s %td\n", x, wcslen(x), wcstombs(text, x, 4), text, wcschr(x, 'e') - x);
+}
+
 int main(void) {
   for (int i = 0; i < 1500; i++) {
     const char *a = random_string(pages[1], i % 3 ? 12 : 900);
@@ -62,6 +74,8 @@ int main(void) {
     compare_and_search(a, b, count);
     if (i % 3)
       copy_and_split(a, b, count);
+    if (i % 3)
+      use_wide_strings(a, b);
   }
   for (int c = -128; c < 256; c++)
     printf("%x %x %x %x %x %x %x %x %x %x %x %x %d %d %d %d\n", isalnum(c), isalpha(c), isblank(c),
