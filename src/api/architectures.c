@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "isa/a64/syntax.h"
 #include "isa/riscv/parse.h"
 #include "isa/ucpu/ucpu.h"
 
@@ -9,6 +10,8 @@ const Isa *arch_isa(TrineArch arch) {
   switch (arch) {
     case TRINE_ARCH_UCPU:
       return &isa_ucpu;
+    case TRINE_ARCH_A64:
+      return &isa_a64;
     case TRINE_ARCH_RV64:
       return &isa_rv64;
     case TRINE_ARCH_RV32:
@@ -21,7 +24,7 @@ const Isa *arch_isa(TrineArch arch) {
 bool arch_has_mnemonic(TrineArch arch, Str mnemonic) {
   if (arch == TRINE_ARCH_UCPU)
     return ucpu_is_mnemonic(mnemonic);
-  return arch != TRINE_ARCH_A64 && rv_is_mnemonic(mnemonic);
+  return arch == TRINE_ARCH_A64 ? a64_is_mnemonic(mnemonic) : rv_is_mnemonic(mnemonic);
 }
 
 Idioms arch_idioms(TrineArch arch, TrineDialect dialect) {

@@ -142,6 +142,8 @@ bool a64_dwarf_register(Assembler *as, unsigned *number) {
     as->lex.at = start;
     return false;
   }
-  *number = reg.type != A64_OPERAND_GENERAL ? DWARF_V0 + reg.number : min_u64(reg.number, 31);
+  *number = reg.type != A64_OPERAND_GENERAL ? DWARF_V0 + reg.number
+            : reg.number == A64_SP          ? 31
+                                            : reg.number;
   return true;
 }
