@@ -246,6 +246,20 @@ TEST(test_system_registers_and_cache_operations) {
   assert_int_equal(differential_run(&d), COUNT_OF(refused) * d.trials);
 }
 
+// The function is hot before each change, and every version of it must count.
+TEST(test_written_code_takes_effect) {
+  Differential d = on_neoverse(4);
+  begin_case(&d, FILL_MIXED);
+  text_add_string(&d.source,
+                  ".pushsection .changing, \"awx\"\n.balign 4096\nchanging: nop; ret\n.popsection\n"
+                  "adrp x1, changing; movz w2, 0x9100, lsl 16; mov x3, 20\n"
+                  "1: add w2, w2, 1 << 10; str w2, [x1]\n"  // add x0, x0, #n
+                  "dc cvau, x1; dsb ish; ic ivau, x1; dsb ish; isb; mov x4, 50\n"
+                  "2: blr x1; subs x4, x4, 1; b.ne 2b\n"
+                  "subs x3, x3, 1; b.ne 1b");
+  assert_int_equal(differential_run(&d), 0);
+}
+
 // With the keys off, the architecture makes each of these its plain counterpart.
 TEST(test_pointer_authentication_changes_no_pointer) {
   static const char *const pairs[][2] = {
@@ -309,8 +323,8 @@ static void add_random_instruction(Text *out, Random *random, size_t family_coun
   add_instruction(out, random, &insn, false);
 }
 
-// A loop of random instructions, stretches of which are skipped on a condition. One that faults
-// does so late in the loop, when its pointer has been made null.
+// A loop of random instructions, some in functions, and some skipped on a condition. One that
+// faults does so late in the loop, when its pointer has been made null.
 static void add_sequence(Text *out, Random *random, bool faults) {
   static const char conditions[][3] = {"eq", "ne", "cs", "cc", "mi", "pl", "vs",
                                        "vc", "hi", "ls", "ge", "lt", "gt", "le"};
@@ -327,7 +341,12 @@ static void add_sequence(Text *out, Random *random, bool faults) {
     if (random_below(random, 5) == 0 && (target <= fault_position || i >= fault_position))
       text_printf(out, "b.%s %uf\n", conditions[random_below(random, COUNT_OF(conditions))],
                   target);
+    bool is_called = random_below(random, 12) == 0;
+    if (is_called)
+      text_add_string(out, "bl 101f\nb 102f\n101: str x30, [x27, -128]\n");
     add_random_instruction(out, random, family_count);
+    if (is_called)
+      text_add_string(out, "ldr x30, [x27, -128]\nret\n102:\n");
   }
   text_printf(out, "%d: sub x28, x28, 1\ncbnz x28, 100b", SEQUENCE_LENGTH);
 }
@@ -347,6 +366,7 @@ int main(void) {
       cmocka_unit_test(test_every_row),
       cmocka_unit_test(test_rows_of_later_extensions),
       cmocka_unit_test(test_system_registers_and_cache_operations),
+      cmocka_unit_test(test_written_code_takes_effect),
       cmocka_unit_test(test_pointer_authentication_changes_no_pointer),
       cmocka_unit_test(test_sequences_run_hot),
   };

@@ -77,7 +77,8 @@ static void build_programs(const Differential *d, const DifferentialState *input
   text_free(&text);
   for (int on_qemu = 0; on_qemu < 2; on_qemu++)
     assert_int_equal(
-        shell("%s -nostdlib -static -o program%d '%s' -Wa,--defsym,ON_QEMU=%d,--defsym,"
+        shell("%s -nostdlib -static -Wl,--no-warn-rwx-segments -o program%d '%s' "
+              "-Wa,--defsym,ON_QEMU=%d,--defsym,"
               "TRIALS=%u,--defsym,POOL=%d,--defsym,CASE_COUNT=%zu,--defsym,STATE_BYTES=%zu",
               d->compiler, on_qemu, d->driver, on_qemu, d->trials, POOL, d->starts.count,
               sizeof *inputs),

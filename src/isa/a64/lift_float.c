@@ -244,6 +244,24 @@ static IrRef convert_fixed(Lifter *l, IrType type, IrRef a, bool to_float, unsig
                    ir_const(l->ir, l->operands[2].value), 0);
 }
 
+// In each lane of singles or doubles, which have the range to scale fixed-point numbers exactly.
+static IrRef power_of_two(Lifter *l, IrType type, int64_t exponent) {
+  uint64_t bits = ir_types[type].lane_bits == 32 ? (127 + exponent) << 23 : (1023 + exponent) << 52;
+  return ir_lane_const(l->ir, type, bits);
+}
+
+// Lanes too large for any integer stay as they are, or they might overflow.
+static IrRef scale_up(Lifter *l, IrType type, IrRef a) {
+  IrRef magnitude = ir_float_abs(l->ir, type, a);
+  IrRef fits = ir_op(l->ir, IR_FCOMPARE, type, IR_FLOAT_SILENT | IR_FLOAT_LESS, magnitude,
+                     power_of_two(l, type, 64), 0);
+  IrRef one = power_of_two(l, type, 0);
+  IrRef scale = power_of_two(l, type, l->operands[2].value);
+  scale = ir_is_scalar_float(type) ? ir_select(l->ir, type, fits, scale, one)
+                                   : a64_blend(l, fits, scale, one);
+  return ir_op(l->ir, IR_FMUL, type, ROUND_DYNAMIC, a, scale, 0);
+}
+
 static IrRef from_integer(Lifter *l) {
   const A64Operand *from = &l->operands[1];
   IrType type = float_type(l->shape);
@@ -252,25 +270,27 @@ static IrRef from_integer(Lifter *l) {
   IrRef a = from->type == A64_OPERAND_GENERAL ? a64_get_general(l, from->reg) : read_float(l, 1);
   if (from->type != A64_OPERAND_GENERAL && ir_is_general(source))
     a = scalar_bits(l, from->shape, a);
-  unsigned bits = element_bits(l->shape);
-  if (l->operand_count == 3 && bits == 16)
+  if (l->operand_count == 3 && element_bits(l->shape) == 16)
     return convert_fixed(l, type, a, true, sign);
   IrRef result = ir_convert(l->ir, IR_FROM_INTEGER, type, source, ROUND_DYNAMIC | sign, a);
   if (l->operand_count == 2)
     return result;
-  // Singles and doubles have the range to scale exactly.
-  uint64_t fraction_bits = (uint64_t)l->operands[2].value;
-  uint64_t scale = bits == 32 ? (127 - fraction_bits) << 23 : (1023 - fraction_bits) << 52;
-  return operate(l, IR_FMUL, ROUND_DYNAMIC, result, ir_lane_const(l->ir, type, scale));
+  return operate(l, IR_FMUL, ROUND_DYNAMIC, result, power_of_two(l, type, -l->operands[2].value));
+}
+
+static IrRef to_integer(Lifter *l, IrType type, Rounding rounding, unsigned sign) {
+  IrType source = float_type(l->operands[1].shape);
+  IrRef a = read_float(l, 1);
+  if (l->operand_count == 3 && ir_types[source].lane_bits == 16)
+    return convert_fixed(l, type, a, false, sign);
+  if (l->operand_count == 3)
+    a = scale_up(l, source, a);
+  return ir_convert(l->ir, IR_TO_INTEGER, type, source, rounding | sign, a);
 }
 
 static void lift_to_integer(Lifter *l, Rounding rounding, unsigned sign) {
   IrType type = integer_type(l->shape);
-  IrRef a = read_float(l, 1);
-  IrRef result = l->operand_count == 3
-                     ? convert_fixed(l, type, a, false, sign)
-                     : ir_convert(l->ir, IR_TO_INTEGER, type, float_type(l->operands[1].shape),
-                                  rounding | sign, a);
+  IrRef result = to_integer(l, type, rounding, sign);
   if (a64_is_general(l->shape))
     a64_write_general(l, 0, result);
   else if (ir_is_general(type))
