@@ -17,16 +17,21 @@ enum {
   LOOP_ENTRY_FRAME = 1,
 };
 
-static void summarise(Lifted *lifted, const IrBuilder *ir) {
+// A new mode may need other code. And testing the condition flags may compare floats again, which
+// must not raise anew what has since been cleared.
+static bool needs_interpreter(const Isa *isa, const IrInsn *insn) {
+  return insn->op == IR_HOST ||
+         (insn->op == IR_ENV_SET && (insn->aux != IR_ENV_FLAGS || isa->has_flags));
+}
+
+static void summarise(const Isa *isa, Lifted *lifted, const IrBuilder *ir) {
   for (IrRef ref = lifted->first; ref < lifted->end; ref++) {
     const IrInsn *insn = ir_at(ir, ref);
     if (insn->op == IR_GET)
       lifted->read |= var_bit(insn->aux);
     if (insn->op == IR_SET)
       lifted->written |= var_bit(insn->aux);
-    // The host gathers float flags in a register of its own, which only leaving brings up to date.
-    lifted->needs_interpreter |= insn->op == IR_HOST || insn->op == IR_ENV_SET ||
-                                 (insn->op == IR_ENV_GET && insn->aux == IR_ENV_FLAGS);
+    lifted->needs_interpreter |= needs_interpreter(isa, insn);
   }
 }
 
@@ -40,7 +45,7 @@ static uint32_t lift(Region *region, uint64_t pc) {
   Lifted lifted = {.first = (IrRef)ir->code.count};
   lifted.size = machine_lift(region->machine, ir, pc);
   lifted.end = (IrRef)ir->code.count;
-  summarise(&lifted, ir);
+  summarise(region->machine->isa, &lifted, ir);
   region->failed |= ir->failed || !VEC_PUSH(&region->instructions, lifted) ||
                     !map_put(&region->instruction_at, pc, region->instructions.count);
   return region->failed ? NO_ID : (uint32_t)region->instructions.count - 1;

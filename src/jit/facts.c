@@ -1,5 +1,55 @@
 #include "jit/facts.h"
 
+// Within loops, a sign-extended word goes from block to block without its extension, which would
+// lengthen every chain of 32-bit arithmetic.
+static bool passes_as_word(const Region *region, const Block *block, const Fact *fact) {
+  fact = fact_of(region, block, fact->leader);
+  return fact->was_extended && !fact->is_const && fact->bits.signed_width <= 32;
+}
+
+static void change_form(IrBuilder *ir, IrVar var, IrRef value) {
+  ir_emit(ir, (IrInsn){.op = IR_SET, .type = IR_I64, .aux = var, .a = value, .imm = 1});
+}
+
+void facts_pass(Region *region, const Block *block, IrRef originals[IR_VAR_COUNT]) {
+  IrBuilder *ir = &region->ir;
+  for (unsigned i = 0; i < region->var_count; i++) {
+    IrVar var = region->vars[i];
+    const IrInsn *insn = ir_at(ir, ir->vars[var]);
+    originals[i] = ir->vars[var];
+    if (insn->op == IR_SIGN_EXTEND && insn->aux == 32 &&
+        passes_as_word(region, block, &block->facts[i]))
+      change_form(ir, var, insn->a);
+  }
+}
+
+void facts_take_back(Region *region, const IrRef originals[IR_VAR_COUNT]) {
+  for (unsigned i = 0; i < region->var_count; i++)
+    if (region->ir.vars[region->vars[i]] != originals[i])
+      change_form(&region->ir, region->vars[i], originals[i]);
+}
+
+static void mark_stale(Region *region, BlockId id) {
+  Block *block = &region->blocks.items[id];
+  block->is_stale |= block->is_reached;
+  region->first_stale = (BlockId)min_u64(region->first_stale, id);
+}
+
+static void mark_predecessors_stale(Region *region, const Block *block, const Node *but) {
+  const Node *first = &region->nodes.items[region->order.items[block->first_node]];
+  for (uint32_t i = 0; i < first->predecessor_count; i++) {
+    const Node *node =
+        &region->nodes.items[region->predecessors.items[first->first_predecessor + i]];
+    if (node != but)
+      mark_stale(region, node->block);
+  }
+}
+
+static bool is_extended_word(const Region *region, const Block *block, IrRef value) {
+  const IrInsn *insn = ir_at(&region->ir, value);
+  return block->loop && insn->op == IR_SIGN_EXTEND && insn->aux == 32;
+}
+
 void facts_assume(Region *region, Block *block) {
   IrBuilder *ir = &region->ir;
   for (unsigned i = 0; i < region->var_count; i++) {
@@ -11,9 +61,18 @@ void facts_assume(Region *region, Block *block) {
       fact->value = ir_const(ir, fact->constant);
     } else {
       fact->value = ir_get(ir, var);
-      ir_assume(ir, fact->value, fact->bits);
+      if (!passes_as_word(region, block, fact))
+        ir_assume(ir, fact->value, fact->bits);
     }
     ir->vars[var] = fact->value;
+  }
+  for (unsigned i = 0; block->loop && i < region->var_count; i++) {
+    const Fact *fact = &block->facts[i];
+    if (!passes_as_word(region, block, fact))
+      continue;
+    IrRef word = ir_extend(ir, fact->value, 32, true);
+    ir_assume(ir, word, fact->bits);
+    change_form(ir, region->vars[i], word);
   }
 }
 
@@ -74,9 +133,11 @@ static void take_first_facts(Region *region, Block *block, const Node *from) {
     block->facts[i] = (Fact){.constant = ir_at(ir, value)->imm,
                              .bits = varies ? widened(ir_bits(ir, value)) : ir_bits(ir, value),
                              .is_const = !varies && ir_is_const(ir, value),
+                             .was_extended = is_extended_word(region, block, value),
                              .leader = may_be_shared ? first_equal(region, i, groups) : var};
   }
-  block->is_reached = block->is_stale = true;
+  block->is_reached = true;
+  mark_stale(region, (BlockId)(block - region->blocks.items));
 }
 
 static bool weaken(Fact *fact, const IrBuilder *ir, IrRef value, bool is_header) {
@@ -104,14 +165,23 @@ void facts_merge(Region *region, Block *block, const Node *from) {
   }
   const IrBuilder *ir = &region->ir;
   IrVar old_leaders[IR_VAR_COUNT];
+  bool is_news = false;
+  bool forms_change = false;
   for (unsigned i = 0; i < region->var_count; i++) {
     Fact *fact = &block->facts[i];
     IrRef value = ir->vars[region->vars[i]];
     old_leaders[i] = fact->leader;
-    block->is_stale |= weaken(fact, ir, value, block->is_header);
+    bool was_word = fact->was_extended && fact->bits.signed_width <= 32;
+    is_news |= weaken(fact, ir, value, block->is_header);
+    fact->was_extended |= is_extended_word(region, block, value);
+    forms_change |= was_word != (fact->was_extended && fact->bits.signed_width <= 32);
     if (ir->vars[fact->leader] != value) {
       fact->leader = first_equal(region, i, old_leaders);
-      block->is_stale = true;
+      is_news = true;
     }
   }
+  if (forms_change)
+    mark_predecessors_stale(region, block, from);
+  if (is_news || forms_change)
+    mark_stale(region, (BlockId)(block - region->blocks.items));
 }

@@ -12,5 +12,10 @@ void facts_assume(Region *region, Block *block);
 // stale if that is news. `from` is the node that leads there.
 void facts_merge(Region *region, Block *block, const Node *from);
 
+// Before an exit to a block, and after it, sets variables to the forms in which they are passed.
+// These SETs have an imm of 1.
+void facts_pass(Region *region, const Block *block, IrRef originals[IR_VAR_COUNT]);
+void facts_take_back(Region *region, const IrRef originals[IR_VAR_COUNT]);
+
 // For a block that other code enters.
 void facts_forget(Region *region, Block *block);

@@ -3,7 +3,6 @@
 #include "jit/host.h"
 
 static void select_operation(Generator *g, IrRef ref) {
-  g->uses_floats |= ir_ops[insn_at(g, ref)->op].effect == IR_FLOAT;
   host_select(g, ref);
   finish_operation(g, ref);
 }
@@ -93,6 +92,7 @@ static bool generate_block(Generator *g, BlockId id) {
   g->jump_if.end = NULL;
   for (IrRef ref = block->first; ref < block->end; ref++) {
     const IrInsn *insn = insn_at(g, ref);
+    g->uses_floats |= ir_ops[insn->op].effect == IR_FLOAT || insn->op == IR_ENV_GET;
     if (insn->op == IR_MARK)
       g->mark = insn;
     if (insn->op == IR_SET)

@@ -15,6 +15,8 @@ typedef struct {
 
 static void note_use(const Region *region, Block *block, IrRef value, unsigned distance) {
   const IrInsn *insn = ir_at(&region->ir, value);
+  if (insn->op == IR_SIGN_EXTEND && value < block->first_mark)
+    insn = ir_at(&region->ir, insn->a);
   if (insn->op != IR_GET)
     return;
   Fact *fact = fact_of(region, block, insn->aux);
@@ -29,9 +31,9 @@ static void find_local_uses(const Region *region, Block *block, Way *ways) {
   block->needed = block->changed = 0;
   for (unsigned i = 0; i < region->var_count; i++)
     block->facts[i].distance = DISTANCE_NEVER;
-  for (IrRef ref = block->first; ref < block->end; ref++) {
+  for (IrRef ref = block->first_mark; ref < block->end; ref++) {
     const IrInsn *insn = ir_at(&region->ir, ref);
-    if (insn->op == IR_GET || insn->op == IR_CONST)
+    if (insn->op == IR_CONST || (insn->op == IR_SET && insn->imm))
       continue;
     way.length += insn->op == IR_MARK;
     bool only_keeps_flags =

@@ -4,6 +4,7 @@
 // An instruction's SETs are put off until after its guards, so that a guard always sees the state
 // from before the instruction.
 
+#include "ir/fold.h"
 #include "jit/addresses.h"
 #include "jit/facts.h"
 #include "jit/region.h"
@@ -16,6 +17,7 @@ typedef struct {
   Block *block;
   const Node *node;
   IrRef first_lifted;
+  IrRef float_flags;  // As read, if nothing can have raised any since.
   bool owes_poll;
   bool has_ended;
 } Optimiser;
@@ -38,14 +40,37 @@ static void check_budget(Optimiser *o) {
   ir_fault_if(o->ir, ir_compare(o->ir, IR_I64, IR_LT, budget, longest), GUARD_BUDGET, 0);
 }
 
+// A quiet comparison is often written as a signaling one between saving and restoring the flags.
+// Unless it meets a NaN, it raises nothing and there is nothing to restore.
+static IrRef copy_float_operation(Optimiser *o, IrInsn insn) {
+  Region *region = o->region;
+  if (insn.op == IR_ENV_GET && insn.aux == IR_ENV_FLAGS)
+    return o->float_flags = ir_emit(o->ir, insn);
+  if (insn.op == IR_ENV_GET && !region->has_soft_floats)
+    return ir_const(o->ir, *ir_env_field(&region->machine->cpu.float_env, insn.aux));
+  if (insn.op == IR_ENV_SET && !region->has_soft_floats &&
+      fold_low_bits(o->ir, insn.a, bit_length(FLOAT_INVALID)) == o->float_flags)
+    return 0;
+  if (insn.op == IR_FCOMPARE && o->float_flags && ir_is_scalar_float(insn.type) &&
+      !region->has_soft_floats && !map_get(region->tripped, o->node->pc)) {
+    unsigned unordered = IR_FLOAT_UNORDERED | IR_FLOAT_SILENT;
+    ir_fault_if(o->ir, ir_op(o->ir, IR_FCOMPARE, insn.type, unordered, insn.a, insn.b, 0),
+                GUARD_GUESS, 0);
+    insn.aux = (insn.aux & ~IR_FLOAT_SIGNALING) | IR_FLOAT_SILENT;
+    return ir_emit(o->ir, insn);
+  }
+  o->float_flags = 0;
+  return ir_emit(o->ir, insn);
+}
+
 static IrRef copy_operation(Optimiser *o, IrInsn insn, bool is_trial) {
   insn.a = copy_of(o, insn.a);
   insn.b = insn.op == IR_FAULT_IF ? 0 : copy_of(o, insn.b);
   insn.c = copy_of(o, insn.c);
   if (insn.op == IR_SET || ir_ops[insn.op].effect == IR_FLOW || (is_trial && insn.op == IR_STORE))
     return 0;
-  if (insn.op == IR_ENV_GET && !o->region->has_soft_floats)
-    return ir_const(o->ir, *ir_env_field(&o->region->machine->cpu.float_env, insn.aux));
+  if (insn.op == IR_ENV_GET || insn.op == IR_ENV_SET || ir_ops[insn.op].effect == IR_FLOAT)
+    return copy_float_operation(o, insn);
   if (insn.op != IR_LOAD && insn.op != IR_STORE)
     return ir_emit(o->ir, insn);
   pay_poll(o);
@@ -81,15 +106,22 @@ static void commit_instruction(Optimiser *o, const Lifted *lifted) {
            ir_binary_const(o->ir, IR_SUB, IR_I64, ir_get(o->ir, IR_VAR_BUDGET), 1));
 }
 
-static void add_exit(Optimiser *o, const Edge *edge, IrRef at) {
+// The caller says where the exit is, once it knows.
+static Block *add_exit(Optimiser *o, const Edge *edge) {
   Region *region = o->region;
   BlockId to = region->nodes.items[edge->to].block;
   Block *next = &region->blocks.items[to];
-  region->failed |= !VEC_PUSH(&region->exits, (Exit){to, at, edge->pc, edge->rarity});
+  region->failed |= !VEC_PUSH(&region->exits, (Exit){to, 0, edge->pc, edge->rarity});
   if (next->is_arrival)
     facts_forget(region, next);
   else
     facts_merge(region, next, o->node);
+  return next;
+}
+
+static void place_last_exits(Optimiser *o, size_t count) {
+  for (size_t i = 1; i <= count && !o->region->failed; i++)
+    o->region->exits.items[o->region->exits.count - i].at = (IrRef)o->ir->code.count;
 }
 
 static void end_block(Optimiser *o, Ending ending, IrRef target, const Edge *edges, size_t count) {
@@ -97,9 +129,14 @@ static void end_block(Optimiser *o, Ending ending, IrRef target, const Edge *edg
   o->block->ending = ending;
   o->block->target = target;
   o->block->last = o->node;
-  o->block->end = (IrRef)o->ir->code.count;
+  Block *next = NULL;
   for (size_t i = 0; i < count; i++)
-    add_exit(o, &edges[i], o->block->end);
+    next = add_exit(o, &edges[i]);
+  IrRef originals[IR_VAR_COUNT];
+  if (next && ending == END_NEXT)
+    facts_pass(o->region, next, originals);
+  place_last_exits(o, count);
+  o->block->end = (IrRef)o->ir->code.count;
 }
 
 static void branch_to(Optimiser *o, IrRef holds, const Edge *edge) {
@@ -108,9 +145,11 @@ static void branch_to(Optimiser *o, IrRef holds, const Edge *edge) {
       end_block(o, END_NEXT, 0, edge, 1);
     return;
   }
-  IrRef at = (IrRef)o->ir->code.count;
-  ir_branch(o->ir, holds, o->region->exits.count);
-  add_exit(o, edge, at);
+  IrRef originals[IR_VAR_COUNT];
+  facts_pass(o->region, add_exit(o, edge), originals);
+  place_last_exits(o, 1);
+  ir_branch(o->ir, holds, o->region->exits.count - 1);
+  facts_take_back(o->region, originals);
 }
 
 static IrRef compare_with(Optimiser *o, IrCompare compare, IrRef value, uint64_t constant) {
@@ -173,6 +212,7 @@ static void optimise_block(Region *region, Block *block) {
   block->first_exit = (uint32_t)region->exits.count;
   ir_start_block(o.ir);
   facts_assume(region, block);
+  block->first_mark = (IrRef)o.ir->code.count;
   for (uint32_t i = 0; i < block->node_count && !o.has_ended && !region->failed; i++) {
     o.node = &region->nodes.items[region->order.items[block->first_node + i]];
     uint16_t depth = (uint16_t)region->frames.items[o.node->frame].depth;
@@ -226,16 +266,10 @@ void optimise_blocks(Region *region) {
   Block *blocks = region->blocks.items;
   facts_forget(region, &blocks[0]);
   for (BlockId id = 0; id < region->blocks.count && !region->failed;) {
-    BlockId next = id + 1;
-    if (blocks[id].is_stale) {
+    region->first_stale = id + 1;
+    if (blocks[id].is_stale)
       optimise_block(region, &blocks[id]);
-      for (uint32_t i = 0; i < blocks[id].exit_count; i++) {
-        BlockId to = region->exits.items[blocks[id].first_exit + i].to;
-        if (blocks[to].is_stale && to < next)
-          next = to;
-      }
-    }
-    id = next;
+    id = region->first_stale;
   }
   if (!region->failed)
     find_reached(region);

@@ -89,6 +89,7 @@ typedef struct {
   IrRef value;  // In the block's IR.
   IrBits bits;
   bool is_const;
+  bool was_extended;  // By an operation, on some way in. See passes_as_word().
   IrVar leader;       // The first variable that is equal to it.
   uint16_t distance;  // To its next use.
   int8_t reg;         // Where the allocator has it, or -1.
@@ -113,7 +114,7 @@ typedef struct {
   Fact *facts;  // By Region.rank.
 
   // In Region.ir. A BRANCH's imm is an index into Region.exits.
-  IrRef first, end;
+  IrRef first, first_mark, end;
   uint32_t first_exit, exit_count;
   uint8_t ending;  // Ending. With END_BRANCH folded into the IR, it is END_NEXT.
   IrRef target;    // Of a switch, call, return or jump.
@@ -155,6 +156,7 @@ typedef struct {
   uint8_t rank[IR_VAR_COUNT];
 
   IrBuilder ir;
+  BlockId first_stale;
   VEC(Block) blocks;
   VEC(Exit) exits;
   VEC(Fact) facts;

@@ -1,7 +1,6 @@
 // What the JIT needs of an x86-64 processor under Linux, apart from instructions.
 
 #include <sys/platform/x86.h>
-#include <xmmintrin.h>
 
 #include "jit/x64/select.h"
 
@@ -21,32 +20,6 @@ void host_assign_registers(Linkage *linkage, const Memory *memory, const IrVar *
   for (size_t i = 0; i < count && i < COUNT_OF(pinnable); i++)
     if (vars[i] < IR_VECTOR_VARS)
       linkage->pinned[vars[i]] = pinnable[i];
-}
-
-unsigned host_float_flags(void) {
-  unsigned status = _mm_getcsr();
-  return (status & _MM_EXCEPT_INVALID ? FLOAT_INVALID : 0) |
-         (status & _MM_EXCEPT_DIV_ZERO ? FLOAT_DIVIDE_BY_ZERO : 0) |
-         (status & _MM_EXCEPT_OVERFLOW ? FLOAT_OVERFLOW : 0) |
-         (status & _MM_EXCEPT_UNDERFLOW ? FLOAT_UNDERFLOW : 0) |
-         (status & _MM_EXCEPT_INEXACT ? FLOAT_INEXACT : 0);
-}
-
-void host_keep_float_flags(unsigned flags) {
-  if (host_float_flags() & ~flags)
-    _mm_setcsr(_MM_MASK_MASK);
-}
-
-uint32_t host_enter_float_mode(void) {
-  uint32_t saved = _mm_getcsr();
-  if ((saved & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK)
-    _mm_setcsr(_MM_MASK_MASK);
-  return saved;
-}
-
-void host_leave_float_mode(uint32_t saved) {
-  if (_mm_getcsr() != saved)
-    _mm_setcsr(saved);
 }
 
 uintptr_t host_fault_address(const ucontext_t *context) {

@@ -167,6 +167,8 @@ void host_select(Generator *g, IrRef ref) {
   IrOp op = insn_at(g, ref)->op;
   if (op == IR_LOAD || op == IR_STORE) {
     select_access(g, ref);
+  } else if (op == IR_ENV_GET || op == IR_ENV_SET) {
+    select_float_env(g, ref);
   } else if (op == IR_POLL) {
     select_poll(g);
   } else if (!select_natively(g, ref)) {

@@ -11,6 +11,7 @@ bool select_general(Generator *g, IrRef ref);
 bool select_float(Generator *g, IrRef ref);
 bool select_vector(Generator *g, IrRef ref);
 void select_access(Generator *g, IrRef ref);
+void select_float_env(Generator *g, IrRef ref);
 void select_shuffle(Generator *g, IrRef ref);
 
 // base + (index << shift), where one instruction can do it all. `index` may be 0.

@@ -207,12 +207,6 @@ static void select_and_not(const Selection *s) {
   x64_vex(s->code, s->wide | V_GENERAL_AND_NOT, define(s->g, s->ref, s->insn->a), inverted, a);
 }
 
-static void select_env_get(const Selection *s) {
-  Machine *machine = s->g->region->machine;
-  ptrdiff_t offset = ir_env_field(&machine->cpu.float_env, s->insn->aux) - (uint8_t *)machine;
-  x64(s->code, X_MOVZX_BYTE, define_fresh(s->g, s->ref), rm_at(MACHINE, (int32_t)offset));
-}
-
 bool select_general(Generator *g, IrRef ref) {
   enum { X_COUNT = PREFIX_F3 | MAP_0F, X_BSWAP = MAP_0F | 0xc8 };
   const IrInsn *insn = insn_at(g, ref);
@@ -284,9 +278,6 @@ bool select_general(Generator *g, IrRef ref) {
       return true;
     case IR_SELECT:
       choose(&s, host_test(g, insn->a), insn->b, insn->c);
-      return true;
-    case IR_ENV_GET:
-      select_env_get(&s);
       return true;
     default:
       return false;
