@@ -1,4 +1,4 @@
-"""Every typed RISC-V emitter against GNU as: the same operands are refused, and the same bytes made."""
+"""Every typed RISC-V emitter against GNU as: both refuse the same and give the same bytes."""
 import random
 import re
 import shlex
@@ -10,7 +10,8 @@ GNU = "riscv64-linux-gnu-"
 MARKER = bytes.fromhex("a55affff")
 CALLS_PER_PARAMETER = 25
 ROUNDINGS = ["rne", "rtz", "rdn", "rup", "rmm", "reserved", "reserved", "dyn"]
-ARGUMENTS = {"TrineRvX": "trine_rv_x(a[{}])", "TrineRvF": "trine_rv_f(a[{}])", "TrineLabel": "label"}
+ARGUMENTS = {"TrineRvX": "trine_rv_x(a[{}])", "TrineRvF": "trine_rv_f(a[{}])",
+             "TrineLabel": "label"}
 
 # Reads a function's number and its arguments from each line, and prints the bytes or the error.
 DRIVER = r"""
@@ -29,7 +30,7 @@ int main(int argc, char **argv) {
   trine_set_compression(e, argc > 2);
   int function;
   long long a[5];
-  while (scanf("%%d %%lld %%lld %%lld %%lld %%lld", &function, a, a + 1, a + 2, a + 3, a + 4) == 6) {
+  while (scanf("%%d%%lld%%lld%%lld%%lld%%lld", &function, a, a + 1, a + 2, a + 3, a + 4) == 6) {
     trine_emitter_reset(e);
     TrineLabel label = trine_new_label(e);
     trine_bind(e, label);
@@ -117,12 +118,14 @@ class EmitterTest(FolderTest):
         cases = "\n".join(f"case {i}: {call}; break;" for i, call in enumerate(calls))
         output_of(cache["CMAKE_C_COMPILER"], *shlex.split(cache["CMAKE_C_FLAGS"]), "-O0",
                   self.write("driver.c", DRIVER % cases), "-I", ROOT / "include", "-I",
-                  BUILD / "generated", BUILD / "libtrine_core.a", "-lm", "-o", self.folder / "driver")
+                  BUILD / "generated", BUILD / "libtrine_core.a", "-lm",
+                  "-o", self.folder / "driver")
 
     def emit(self, requests, width, compresses=False):
         lines = "".join(" ".join(map(str, (request + [0] * 5)[:6])) + "\n" for request in requests)
         arguments = [width] + ["compress"] * compresses
-        return output_of(self.folder / "driver", *arguments, stdin=lines.encode()).decode().split("\n")
+        printed = output_of(self.folder / "driver", *arguments, stdin=lines.encode())
+        return printed.decode().split("\n")
 
     def gnu(self, lines, width, compresses=False):
         """Each line's bytes in hexadecimal, or None where it is refused."""
@@ -190,7 +193,8 @@ class EmitterTest(FolderTest):
         for width in 32, 64:
             patterns = [(rng.getrandbits(rng.randrange(1, 65)) ^ rng.choice([0, -1]))
                         << rng.randrange(width) * rng.randrange(2) for _ in range(2000)]
-            patterns += [(1 << bits) + step for bits in range(width) for step in (-2048, -1, 0, 2047)]
+            patterns += [(1 << bits) + step for bits in range(width)
+                         for step in (-2048, -1, 0, 2047)]
             half = 1 << width - 1
             values = [(pattern + half) % (2 * half) - half for pattern in patterns]
             ours = self.emit([[0, value] for value in values], width)[:-1]
@@ -201,7 +205,8 @@ class EmitterTest(FolderTest):
                              "xor a0, a0, a1\nor s0, s0, a0\n" for code, value in zip(ours, values))
             source = self.write("check.s", f".globl _start\n_start: li s0, 0\n{checks}"
                                 "snez a0, s0\nli a7, 93\necall\n")
-            output_of(GNU + "gcc", f"-march=rv{width}i", "-mabi=" + ("ilp32" if width == 32 else "lp64"),
+            abi = "ilp32" if width == 32 else "lp64"
+            output_of(GNU + "gcc", f"-march=rv{width}i", f"-mabi={abi}",
                       "-nostdlib", "-static", source, "-o", self.folder / "check")
             self.assertEqual(run(*QEMU[f"rv{width}"], self.folder / "check").returncode, 0)
 

@@ -171,12 +171,15 @@ static void add_cases(Differential *d, const char *const *texts, size_t count) {
   " a2, 1f; li a0, 0\n.else\n"                     \
   ".insn r OP, " #funct3 ", 7, a0, a1, a2; nop; nop\n.endif\n1:"
 
+#define CTZW_OF_ZERO                                                 \
+  ".if XLEN == 64\nslli a1, a1, 32\n.if ON_QEMU\nli a0, 32\n.else\n" \
+  ".insn 0x6015951b # ctzw a0, a1\n.endif\n.endif"
+
 TEST(test_counters_reservations_and_zicond) {
   static const char *const allowed[] = {
       CZERO(5, "bnez"),
       CZERO(7, "beqz"),
-      ".if XLEN == 64\nslli a1, a1, 32\n.if ON_QEMU\nli a0, 32\n.else\n.insn 0x6015951b # ctzw a0, "
-      "a1\n.endif\n.endif",
+      CTZW_OF_ZERO,
       "rdcycle a0; rdcycle a1; sub a0, a1, a0; sgtz a0, a0; li a1, 0",
       "rdinstret a0; rdinstret a1; sub a0, a1, a0; sgtz a0, a0; li a1, 0",
       "rdtime a0; rdtime a1; sub a0, a1, a0; sgtz a0, a0; li a1, 0",

@@ -44,7 +44,8 @@ bool rv_row_suits(const TableRow *row, const Isa *isa) {
 uint32_t rv_random_word(Random *random, const TableRow *row) {
   enum { UPPER_REGISTER_BITS = 0x1c << 7 | 0x1c << 15 | 0x1c << 20 };
   uint64_t bits = random_bits(random);
-  uint64_t sparse = random_bits(random) & random_bits(random);
+  uint64_t sparse = random_bits(random);
+  sparse &= random_bits(random);
   const uint64_t choices[] = {bits, bits, bits & sparse, bits | ~sparse,
                               bits & ~UPPER_REGISTER_BITS};
   uint64_t operands = choices[random_below(random, COUNT_OF(choices))];

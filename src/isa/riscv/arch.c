@@ -171,10 +171,14 @@ static bool add_checked(RvArch *arch, Request request, Diags *diags, SourceSpan 
           diag_error(diags, where, "there are more than %d extensions", RV_MAX_EXTENSIONS));
 }
 
+static bool is_base(char letter) {
+  return letter == 'i' || letter == 'e' || letter == 'g';
+}
+
 bool rv_arch_parse(RvArch *arch, Str text, Diags *diags, SourceSpan where) {
   bool is_rv32 = str_starts_with(text, STR("rv32"));
   if ((!is_rv32 && !str_starts_with(text, STR("rv64"))) || text.size == 4 ||
-      !memchr("ieg", text.data[4], 3)) {
+      !is_base(text.data[4])) {
     diag_error(diags, where, "'%.*s' is not a RISC-V ISA string", STR_ARGS(text));
     return diag_hint(diags, "write rv32 or rv64, then i, e or g, then extensions: rv64gc_zba");
   }
@@ -194,7 +198,7 @@ bool rv_arch_change(RvArch *arch, Str text, bool is_added, Diags *diags, SourceS
   Request request = take_request(&rest);
   if (rest.size > 0)
     request = (Request){.name = text};
-  if (request.name.size == 1 && memchr("ieg", text.data[0], 3))
+  if (request.name.size == 1 && is_base(text.data[0]))
     return diag_error(diags, where, "the base '%c' can't be added or removed", text.data[0]);
   if (is_added)
     return add_checked(arch, request, diags, where);

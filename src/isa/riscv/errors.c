@@ -83,6 +83,8 @@ static void hint_forms(Assembler *as, const TableMnemonic *mnemonic) {
       text_printf(&forms, "%s%s", forms.count ? " or " : "", text_string(&form));
   }
   diag_hint(as->diags, "write %s", text_string(&forms));
+  if (forms.failed || form.failed)
+    diag_out_of_memory(as->diags);
   text_free(&forms);
   text_free(&form);
 }
@@ -224,8 +226,8 @@ static unsigned progress(const Attempt *attempt) {
   return attempt->match.index * 3 + (why == RV_EXTRA_OPERAND ? 0 : why >= RV_WRONG_BASE ? 2 : 1);
 }
 
-// For a number in place of a register, or the other way round.
-static bool hint_sibling(Assembler *as, const char *mnemonic, const Attempt *attempt) {
+// For a number in place of a register, or the other way round. NULL if there is nothing special.
+static const char *sibling_hint(const char *mnemonic) {
   static const struct {
     char mnemonic[8];
     char hint[56];
@@ -235,24 +237,31 @@ static bool hint_sibling(Assembler *as, const char *mnemonic, const Attempt *att
       {"sub", "to subtract a number, add its negative with addi"},
       {"subw", "to subtract a number, add its negative with addiw"},
   };
-  if (attempt->why != RV_WRONG_KIND || attempt->match.index == 0)
-    return false;
-  Str text = operand_text(as, attempt->match.start);
-  unsigned kind = rv_operand(attempt->row, attempt->match.index)->kind;
-  bool found_number = kind == RV_KIND_X && char_is(text.data[text.data[0] == '-'], CHAR_DIGIT);
-  bool found_register =
-      (kind == RV_KIND_IMMEDIATE || kind == RV_KIND_SHIFT || kind == RV_KIND_CONSTANT) &&
-      rv_register_named(text) < RV_F0;
-  for (size_t i = 0; i < COUNT_OF(siblings) && (found_number || found_register); i++)
+  for (size_t i = 0; i < COUNT_OF(siblings); i++)
     if (strcmp(mnemonic, siblings[i].mnemonic) == 0)
-      return !diag_hint(as->diags, "%s", siblings[i].hint);
-  if (found_number)
-    return !diag_hint(as->diags, "load it into a register first: li t0, %.*s", STR_ARGS(text));
-  const char *i = strrchr(mnemonic, 'i');
-  if (found_register && i && attempt->row->family == RV_FAMILY_INTEGER && attempt->match.index == 2)
-    return !diag_hint(as->diags, "with a register, use %.*s%s", (int)(i - mnemonic), mnemonic,
-                      attempt->row->op == RV_OP_SLL_UW ? "" : i + 1);
-  return false;
+      return siblings[i].hint;
+  return NULL;
+}
+
+static void hint_for_kind(Assembler *as, const TableMnemonic *mnemonic, const Attempt *attempt) {
+  const char *name = mnemonic->name;
+  const TableRow *row = attempt->row;
+  unsigned index = attempt->match.index;
+  Str text = operand_text(as, attempt->match.start);
+  bool wants_register = rv_operand(row, index)->kind == RV_KIND_X;
+  bool is_swapped =
+      index > 0 && (wants_register ? char_is(text.data[text.data[0] == '-'], CHAR_DIGIT)
+                                   : rv_register_named(text) < RV_F0);
+  const char *i = strrchr(name, 'i');
+  if (is_swapped && sibling_hint(name))
+    diag_hint(as->diags, "%s", sibling_hint(name));
+  else if (is_swapped && wants_register)
+    diag_hint(as->diags, "load it into a register first: li t0, %.*s", STR_ARGS(text));
+  else if (is_swapped && i && index == 2 && row->family == RV_FAMILY_INTEGER &&
+           row->op != RV_OP_SLL_UW)
+    diag_hint(as->diags, "with a register, use %.*s%s", (int)(i - name), name, i + 1);
+  else
+    hint_forms(as, mnemonic);
 }
 
 static void explain_extra(Assembler *as, const TableMnemonic *mnemonic, const Attempt *attempt) {
@@ -289,7 +298,9 @@ bool rv_explain_mnemonic(Assembler *as, const TableMnemonic *mnemonic) {
   else
     rv_explain_operand(&best.match, mnemonic->name, rv_operand(best.row, best.match.index),
                        best.why);
-  if (best.why <= RV_EXTRA_OPERAND && !hint_sibling(as, mnemonic->name, &best))
+  if (best.why == RV_WRONG_KIND)
+    hint_for_kind(as, mnemonic, &best);
+  else if (best.why <= RV_EXTRA_OPERAND)
     hint_forms(as, mnemonic);
   return false;
 }

@@ -1,8 +1,8 @@
-"""What -march, -mabi and the directives leave in an object, and the simulators' spellings."""
+"""RISC-V through the command line: options, attributes and the simulators' spellings."""
 import re
 import unittest
 
-from support import FolderTest, output_of
+from support import ENGINES, FolderTest, output_of
 
 GNU = "riscv64-linux-gnu-"
 
@@ -30,6 +30,22 @@ class OptionsTest(FolderTest):
                        ".option push; .option arch, +zba, +c; nop; .option pop",
                        ".globl f; .variant_cc f; f: ret"):
             self.check_like_gnu(source, "-march=rv64g")
+
+    def test_written_code_runs_after_fence_i(self):
+        self.write("a.s", """
+            _start: li a0, 0; li a1, 4096; li a2, 7; li a3, 0x22; li a4, -1; li a5, 0
+                    li a7, 222; ecall; mv s0, a0        # mmap, writable and executable
+                    li t0, 0x00008067; sw t0, 4(s0)     # ret
+                    li s1, 3; li a0, 0
+            1:      slli t0, s1, 20; li t1, 0x00050513  # addi a0, a0, S1
+                    or t0, t0, t1; sw t0, (s0); fence.i
+                    li s2, 1001
+            2:      jalr s0; addi s2, s2, -1; bnez s2, 2b
+                    addi s1, s1, -1; bnez s1, 1b
+                    li a7, 93; ecall
+            """)
+        for engine in ENGINES:
+            self.assertEqual(self.trine("--engine", engine, "a.s").returncode, 6 * 1001 % 256)
 
     def test_bad_options(self):
         self.write("a.s", "nop\n")
