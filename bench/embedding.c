@@ -6,25 +6,28 @@
 #include <trine/trine.h>
 #include <unicorn/unicorn.h>
 
-enum { RUNS = 5, CALLS = 100000, ITERATIONS = 200000000 };
+enum { RUNS = 5, CALLS = 100000, ITERATIONS = 200000000, MEMORY_ITERATIONS = 2000000 };
 enum { CODE_ADDRESS = 0x10000, CODE_BYTES = 0x1000, RETURN_ADDRESS = CODE_ADDRESS + 0x800 };
+enum { STACK_ADDRESS = 0x20000, STACK_BYTES = 0x1000 };
 
 typedef struct {
   const char *name;
   TrineArch arch;
   uc_arch unicorn_arch;
   uc_mode unicorn_mode;
-  int first, second, link;  // Unicorn's registers.
-  const char *add, *loop;
+  int first, second, link, stack;  // Unicorn's registers.
+  const char *add, *loop, *memory_loop;
 } Guest;
 
 static const Guest guests[] = {
     {"a64", TRINE_ARCH_A64, UC_ARCH_ARM64, UC_MODE_ARM, UC_ARM64_REG_X0, UC_ARM64_REG_X1,
-     UC_ARM64_REG_LR, "add x0, x0, x1; ret",
-     "1: eor x0, x0, x1; add x0, x0, x0, lsl 2; subs x1, x1, 1; b.ne 1b; ret"},
+     UC_ARM64_REG_LR, UC_ARM64_REG_SP, "add x0, x0, x1; ret",
+     "1: eor x0, x0, x1; add x0, x0, x0, lsl 2; subs x1, x1, 1; b.ne 1b; ret",
+     "1: str x1, [sp, -8]; ldr x2, [sp, -8]; add x0, x0, x2; subs x1, x1, 1; b.ne 1b; ret"},
     {"rv64", TRINE_ARCH_RV64, UC_ARCH_RISCV, UC_MODE_RISCV64, UC_RISCV_REG_A0, UC_RISCV_REG_A1,
-     UC_RISCV_REG_RA, "add a0, a0, a1; ret",
-     "1: xor a0, a0, a1; slli t0, a0, 2; add a0, a0, t0; addi a1, a1, -1; bnez a1, 1b; ret"},
+     UC_RISCV_REG_RA, UC_RISCV_REG_SP, "add a0, a0, a1; ret",
+     "1: xor a0, a0, a1; slli t0, a0, 2; add a0, a0, t0; addi a1, a1, -1; bnez a1, 1b; ret",
+     "1: sd a1, -8(sp); ld a2, -8(sp); add a0, a0, a2; addi a1, a1, -1; bnez a1, 1b; ret"},
 };
 
 // One function, loaded into both.
@@ -55,10 +58,13 @@ static Loaded load(const Guest *guest, const char *text) {
                    .machine = trine_machine_new(NULL, &(TrineMachineOptions){.arch = guest->arch})};
   loaded.address = trine_machine_allocate(loaded.machine, code.size, TRINE_READ | TRINE_EXECUTE);
   require(trine_machine_write(loaded.machine, loaded.address, code.data, code.size), "Trine");
-  require(!uc_open(guest->unicorn_arch, guest->unicorn_mode, &loaded.unicorn) &&
-              !uc_mem_map(loaded.unicorn, CODE_ADDRESS, CODE_BYTES, UC_PROT_READ | UC_PROT_EXEC) &&
-              !uc_mem_write(loaded.unicorn, CODE_ADDRESS, code.data, code.size),
-          "Unicorn");
+  require(
+      !uc_open(guest->unicorn_arch, guest->unicorn_mode, &loaded.unicorn) &&
+          !uc_mem_map(loaded.unicorn, CODE_ADDRESS, CODE_BYTES, UC_PROT_READ | UC_PROT_EXEC) &&
+          !uc_mem_map(loaded.unicorn, STACK_ADDRESS, STACK_BYTES, UC_PROT_READ | UC_PROT_WRITE) &&
+          !uc_reg_write(loaded.unicorn, guest->stack, &(uint64_t){STACK_ADDRESS + STACK_BYTES}) &&
+          !uc_mem_write(loaded.unicorn, CODE_ADDRESS, code.data, code.size),
+      "Unicorn");
   trine_program_free(program);
   return loaded;
 }
@@ -121,7 +127,9 @@ int main(void) {
          "trine ms", "unicorn ms", "unicorn/trine");
   for (size_t i = 0; i < sizeof guests / sizeof *guests; i++) {
     compare(&guests[i], "100,000 calls", guests[i].add, CALLS, 3, 3 * CALLS);
-    compare(&guests[i], "a hot loop", guests[i].loop, 1, ITERATIONS, mixed);
+    compare(&guests[i], "a loop on registers", guests[i].loop, 1, ITERATIONS, mixed);
+    compare(&guests[i], "a loop on memory", guests[i].memory_loop, 1, MEMORY_ITERATIONS,
+            (uint64_t)MEMORY_ITERATIONS * (MEMORY_ITERATIONS + 1) / 2);
   }
   return 0;
 }

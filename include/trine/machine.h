@@ -113,7 +113,8 @@ typedef struct {
 // Starts the program at its entry point; or after a stop or trine_machine_set_pc(), goes on. Output
 // is written out before it returns. The stop is good until the next run.
 TRINE_API const TrineStop *trine_machine_run(TrineMachine *machine);
-// Calls a guest function. A host function may do so too, and then finds the registers unchanged.
+// Calls a guest function. If the call is cut short, the next run goes on with it, and the next call
+// drops it. A host function, or a program that has been stopped, finds its registers unchanged.
 TRINE_API const TrineStop *trine_machine_call(TrineMachine *machine, uint64_t address,
                                               const TrineValue *arguments, size_t count);
 // Where the run stopped and why, with a backtrace and the likely cause of a fault. It is good until

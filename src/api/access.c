@@ -67,6 +67,7 @@ void trine_machine_set_pc(TrineMachine *machine, uint64_t address) {
   if (machine_is_ready(machine)) {
     machine->engine->cpu.pc = address;
     machine->has_started = true;
+    machine->has_exited = false;
   }
 }
 

@@ -23,7 +23,7 @@ static bool resolve_builtin(void *user, Str name, uint64_t *address) {
       return true;
     }
   }
-  *address = builtin_address(personality_for(program->arch, program->dialect), name);
+  *address = builtin_address(name);
   return *address != 0;
 }
 

@@ -292,11 +292,10 @@ static void scan_a64(Scanner *s) {
 
 static void scan_instruction(Scanner *s) {
   bool is_riscv = is(s, OF_RISCV) || is(s, RARS_BRANCH);
-  if (!is(s, OF_UCPU) && !is(s, OF_A64) && !is_riscv) {
-    // A call of a RARS macro.
-    note_if(s, str_starts_with(s->statement.operands, STR("(")), SIGN_SIMULATOR_HABIT);
+  bool calls_macro = str_starts_with(s->statement.operands, STR("("));
+  note_if(s, calls_macro, SIGN_SIMULATOR_HABIT);
+  if (calls_macro || !(is(s, OF_UCPU) || is(s, OF_A64) || is_riscv))
     return;
-  }
   note_machines(s, is(s, OF_UCPU), is(s, OF_A64), is_riscv);
   scan_operands(s);
   s->has_unlabelled_code |= !s->has_instruction && !s->has_label;
@@ -315,7 +314,9 @@ static Str scan_labels(Scanner *s, Str text) {
   }
   for (Str name; (name = skim_label(&text)).size > 0;) {
     s->has_label = true;
-    note_if(s, str_equal(name, STR("_start")), SIGN_START);
+    bool is_start = str_equal(name, STR("_start"));
+    note_if(s, is_start, SIGN_START);
+    note_machines(s, false, is_start, is_start);
     note_if(s, str_equal(name, STR("main")), SIGN_MAIN);
     note_dialect_if(s, str_equal(name, STR("_main")), SIGN_APPLE_MAIN);
   }

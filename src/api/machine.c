@@ -170,6 +170,9 @@ static const TrineStop *run(TrineMachine *machine) {
   machine_run(machine->engine);
   process_finish(machine->process);
   machine->stop = public_stop(machine);
+  machine->has_exited = machine->stop.reason == TRINE_STOP_EXIT;
+  machine->has_open_call &=
+      machine->stop.reason != TRINE_STOP_RETURN || machine->host_call_depth > 0;
   const Diags *diags = &machine->reporting.diags;
   bool has_failed =
       (diags->kept.count || diags->error_count) && !reporting_flush(&machine->reporting);
@@ -203,12 +206,15 @@ const TrineStop *trine_machine_run(TrineMachine *machine) {
     diag_error(&machine->reporting.diags, NO_SPAN, "a host function can't run the whole program");
     return fail(machine);
   }
-  if (!machine->has_started && !machine->process->image->has_entry) {
+  if (machine->has_exited)
+    return &machine->stop;
+  if (machine->has_started || machine->has_open_call)
+    return run(machine);
+  if (!machine->process->image->has_entry) {
     report_missing_entry(machine);
     return fail(machine);
   }
-  if (!machine->has_started)
-    process_start(machine->process);
+  process_start(machine->process);
   machine->has_started = true;
   return run(machine);
 }
@@ -233,7 +239,7 @@ static const TrineStop *call(TrineMachine *machine, uint64_t address, const Trin
   return fail(machine);
 }
 
-// From a host function, whose caller goes on afterwards as if nothing had run.
+// From a host function, or in a program that has stopped. Either goes on as if nothing had run.
 static const TrineStop *call_nested(TrineMachine *machine, uint64_t address,
                                     const TrineValue *arguments, size_t count) {
   Machine *engine = machine->engine;
@@ -260,11 +266,13 @@ const TrineStop *trine_machine_call(TrineMachine *machine, uint64_t address,
   }
   if (machine->host_call_depth > 0)
     return call_nested(machine, address, arguments, count);
-  bool had_started = machine->has_started;
-  const TrineStop *stop = call(machine, address, arguments, count);
-  // A call that is cut short is what the next run goes on with.
-  machine->has_started = had_started || stop->reason != TRINE_STOP_RETURN;
-  return stop;
+  Machine *engine = machine->engine;
+  uint64_t *stack = &engine->cpu.general[engine->isa->convention.stack];
+  if (machine->has_open_call)
+    *stack = machine->stack_before_call;
+  machine->stack_before_call = *stack;
+  machine->has_open_call = true;
+  return (machine->has_started ? call_nested : call)(machine, address, arguments, count);
 }
 
 void trine_machine_limit_instructions(TrineMachine *machine, uint64_t count) {

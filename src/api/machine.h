@@ -24,7 +24,9 @@ struct TrineMachine {
   Process *process;  // NULL when the machine couldn't be set up.
   VEC(TrineHostFunction) host_functions;
   TrineHooks hooks;
-  bool has_started;
+  bool has_started, has_exited;  // The program, as against a call.
+  bool has_open_call;            // It was cut short. A run goes on with it, and a call drops it.
+  uint64_t stack_before_call;
   unsigned host_call_depth;
   TrineStop stop;
   Explanation *explanation;

@@ -90,8 +90,8 @@ TrineArch program_identify(TrineProgram *program, Str name, Str bytes, InputKind
     return TRINE_ARCH_AUTO;
   *kind = identity.type == ET_REL ? INPUT_OBJECT : INPUT_EXECUTABLE;
   for (TrineArch arch = TRINE_ARCH_A64; arch <= TRINE_ARCH_RV32; arch++) {
-    const ObjectTarget *target = arch_isa(arch) ? arch_isa(arch)->object : NULL;
-    if (target && target->machine == identity.machine && target->word_bytes == identity.word_bytes)
+    const ObjectTarget *target = arch_isa(arch)->object;
+    if (target->machine == identity.machine && target->word_bytes == identity.word_bytes)
       return arch;
   }
   diag_error(program_diags(program), NO_SPAN,

@@ -95,7 +95,8 @@ static void hand_over_diag(Reporting *reporting, const Diag *diag) {
 
 bool reporting_flush(Reporting *reporting) {
   Diags *diags = &reporting->diags;
-  for (size_t i = 0; i < diags->kept.count; i++)
+  // Work that went on without memory may have found errors that aren't there.
+  for (size_t i = 0; i < diags->kept.count && !diags->out_of_memory; i++)
     hand_over_diag(reporting, &diags->kept.items[i]);
   diags->kept.count = 0;
   diags->last_was_kept = false;

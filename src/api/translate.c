@@ -61,8 +61,6 @@ static bool choose_target(TrineProgram *program) {
   Diags *diags = program_diags(program);
   if (!detect_target(&evidence, has_listing, &program->arch, &program->dialect, diags))
     return false;
-  if (!arch_isa(program->arch))
-    return diag_error(diags, NO_SPAN, "this machine isn't supported");
   bool is_riscv = program->arch >= TRINE_ARCH_RV64;
   if ((program->dialect == TRINE_DIALECT_APPLE && program->arch != TRINE_ARCH_A64) ||
       (program->dialect >= TRINE_DIALECT_RARS && !is_riscv))
@@ -113,8 +111,10 @@ static bool assemble_ucpu(TrineProgram *program, const Source **sources, size_t 
                        program->options.memory_size, program_diags(program));
 }
 
-static bool needs_preprocessing(const Source *source) {
-  return str_ends_with(str_from(source->name), STR(".S")) || preprocess_is_needed(source);
+// To GNU as, `#define` is a comment.
+static bool needs_preprocessing(const Source *source, Purpose purpose) {
+  return str_ends_with(str_from(source->name), STR(".S")) ||
+         (purpose != PURPOSE_ONE_OBJECT && preprocess_is_needed(source));
 }
 
 // Makes one object of the sources, which are read in the dialect of `input`.
@@ -128,7 +128,7 @@ static bool assemble(TrineProgram *program, Purpose purpose, const Input *input,
   for (size_t i = 0; i < count; i++) {
     diag_log(diags, DIAG_DEBUG, "assembling %s in the %s dialect", sources[i]->name,
              dialect_name(dialect_of(program, input)));
-    if (!needs_preprocessing(sources[i]))
+    if (!needs_preprocessing(sources[i], purpose))
       continue;
     char predefined[PREDEFINED_SIZE];
     predefine_macros(program->arch, program->dialect, predefined);

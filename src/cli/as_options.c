@@ -12,6 +12,7 @@ static const char help[] =
     "\n"
     "  -o FILE                     the output; a.out by default\n"
     "  --arch NAME                 a64, rv64 or rv32, in place of what the source shows\n"
+    "  --dialect NAME              apple, listing, rars or venus, in place of gnu\n"
     "  -march=, -mcpu=, -mabi=     the instructions that are allowed, and the ABI\n"
     "  -I DIR                      look for includes here too\n"
     "  --defsym NAME=VALUE, -D     define a symbol\n"
@@ -26,6 +27,7 @@ static const char help[] =
 enum {
   OPTION_FILE = 1,
   OPTION_ARCH = UCHAR_MAX + 1,
+  OPTION_DIALECT,
   OPTION_MARCH,
   OPTION_MABI,
   OPTION_MCPU,
@@ -43,6 +45,7 @@ enum {
 
 static const struct option long_options[] = {
     {"arch", required_argument, NULL, OPTION_ARCH},
+    {"dialect", required_argument, NULL, OPTION_DIALECT},
     {"march", required_argument, NULL, OPTION_MARCH},
     {"mabi", required_argument, NULL, OPTION_MABI},
     {"mcpu", required_argument, NULL, OPTION_MCPU},
@@ -131,6 +134,9 @@ static void take_option(Options *options, int code, char **argv) {
       break;
     case OPTION_ARCH:
       program->arch = parse_arch(optarg);
+      break;
+    case OPTION_DIALECT:
+      program->dialect = parse_dialect(optarg);
       break;
     case OPTION_MARCH:
       program->march = optarg;

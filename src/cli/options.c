@@ -159,6 +159,11 @@ TrineArch parse_arch(const char *text) {
   return (TrineArch)(TRINE_ARCH_UCPU + parse_choice("arch", text, "ucpu|a64|rv64|rv32"));
 }
 
+TrineDialect parse_dialect(const char *text) {
+  return (TrineDialect)(TRINE_DIALECT_GNU +
+                        parse_choice("dialect", text, "gnu|apple|listing|rars|venus"));
+}
+
 // A decimal or hexadecimal number. K, M and G multiply it by powers of `kilo`.
 static uint64_t parse_number(const char *option, const char *text, uint64_t kilo, uint64_t least,
                              uint64_t most) {
@@ -215,8 +220,7 @@ static bool take_build_option(Options *options, int code, const char *name, cons
       program->arch = parse_arch(value);
       return true;
     case OPTION_DIALECT:
-      program->dialect = (TrineDialect)(TRINE_DIALECT_GNU +
-                                        parse_choice(name, value, "gnu|apple|listing|rars|venus"));
+      program->dialect = parse_dialect(value);
       return true;
     case OPTION_SCRATCH:
       program->scratch = value;

@@ -46,6 +46,7 @@ _Noreturn void option_error(int code, char **argv);
 _Noreturn void show_and_exit(const char *text);
 _Noreturn void show_version_and_exit(void);
 TrineArch parse_arch(const char *text);
+TrineDialect parse_dialect(const char *text);
 void words_add(Words *words, const char *word);
 // `name` is what the program was called as, and argv[0] is skipped.
 void as_options_parse(Options *options, const char *name, int argc, char **argv);

@@ -86,9 +86,6 @@ void session_read_inputs(Session *session) {
   const Options *options = &session->options;
   trine_program_free(session->program);
   session->program = trine_program_new(&options->program);
-  if (options->marks_stack)
-    trine_program_add_text(session->program, "--noexecstack",
-                           ".section .note.GNU-stack, \"\", %progbits\n.text\n");
   for (size_t i = 0; i < options->files.count; i++) {
     const char *path = options->files.items[i];
     if (strcmp(path, "-") == 0)
@@ -96,6 +93,9 @@ void session_read_inputs(Session *session) {
     else
       trine_program_add_file(session->program, path);
   }
+  if (options->marks_stack)
+    trine_program_add_text(session->program, "--noexecstack",
+                           ".section .note.GNU-stack, \"\", %progbits\n");
 }
 
 static bool write_report(Session *session, Ending ending) {

@@ -15,7 +15,7 @@ enum { REPEAT_MICROSECONDS = 50000, MOST_REPEATS = 20 };
 
 static _Atomic(TrineMachine *) running;
 static volatile sig_atomic_t alarm_count, was_interrupted;
-static char timeout_text[80];
+static char timeout_text[80], timeout_line[100];
 static const char *report_path;
 static char *timeout_report;
 
@@ -23,7 +23,7 @@ static _Noreturn void exit_on_timeout(bool can_speak) {
   if (timeout_report)
     output_write(report_path, timeout_report, strlen(timeout_report), false);
   if (can_speak)
-    dprintf(STDERR_FILENO, "trine: error: %s\n", timeout_text);
+    (void)!write(STDERR_FILENO, timeout_line, strlen(timeout_line));
   _exit(STATUS_LIMIT);
 }
 
@@ -73,6 +73,7 @@ void signals_start(const Session *session) {
     return;
   snprintf(timeout_text, sizeof timeout_text, "the time limit of %g s was reached (--timeout)",
            seconds);
+  snprintf(timeout_line, sizeof timeout_line, "trine: error: %s\n", timeout_text);
   if (session->options.json_file)
     prepare_report(session->options.json_file);
   handle(SIGALRM, on_alarm);

@@ -28,13 +28,23 @@ const IsaRegister *examiner_register_of(const Examiner *e, IrVar var) {
   return NULL;
 }
 
+// Zeros that the assembler put after a statement, to align what follows.
+static bool is_padding(const Examiner *e, uint64_t address) {
+  IsaCode code = machine_code_at(e->machine, address);
+  return code.size > 0 &&
+         load_le(code.bytes, min_u64(code.size, e->machine->isa->code_alignment)) == 0 &&
+         image_source_at(e->image, address - 1).start == image_source_at(e->image, address).start;
+}
+
 bool examiner_is_data(const Examiner *e, uint64_t address) {
   if (!e->sources || e->image->lines.count == 0 || !e->machine->isa->code_in_memory ||
       machine_is_host_function(e->machine, address))
     return false;
   Str statement = sources_text(e->sources, image_source_at(e->image, address));
-  return statement.size == 0 || !image_section_at(e->image, address) ||
-         (*statement.data == '.' && !str_starts_with(statement, STR(".ins")));
+  // A literal's line is its `=`.
+  return statement.size == 0 || !image_section_at(e->image, address) || *statement.data == '=' ||
+         (*statement.data == '.' && !str_starts_with(statement, STR(".ins"))) ||
+         is_padding(e, address);
 }
 
 // The instruction to blame when control has come to something that isn't one: the jump that led
@@ -215,6 +225,12 @@ void fault_report(FaultReport *report, const Process *process, const Sources *so
   backtrace_take(backtrace, process, &e.functions, e.culprit);
   for (size_t i = 0; i < backtrace->count && !report->where.start; i++)
     report->where = backtrace->frames[i].where;
+
+  // A label at an odd address stands before the instruction that it was meant for.
+  unsigned alignment = machine->isa->code_alignment;
+  if (e.culprit % alignment != 0 && image_section_at(e.image, e.culprit))
+    report->where = backtrace->frames[0].where =
+        image_source_at(e.image, align_up(e.culprit, alignment));
 
   if (e.stop->reason != STOP_FAULT)
     TEXT(&e, "%s", stop_text(e.stop->reason));

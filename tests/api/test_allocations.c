@@ -26,8 +26,8 @@ static TrineProgram *program_of(const Sample *sample) {
 
 static bool finish(TrineProgram *program, bool is_done) {
   assert_int_equal(is_done, trine_program_error(program) == NULL);
-  if (!is_done)
-    assert_non_null(strstr(trine_program_error(program), "memory"));
+  if (!is_done && !strstr(trine_program_error(program), "memory"))
+    fail_msg("the error is: %s", trine_program_error(program));
   trine_program_free(program);
   return is_done;
 }

@@ -154,6 +154,36 @@ TEST(a_limited_call_goes_on_in_the_next_run) {
   guest_free(&guest);
 }
 
+static void call_crash(void *user, TrineMachine *machine) {
+  (void)machine;
+  call(user, "crash", 1);
+}
+
+TEST(calls_that_fault_leave_nothing_behind) {
+  Guest guest;
+  guest_start(&guest, call_crash);
+  int stack = trine_machine_find_register(guest.machine, "sp");
+  uint64_t before = trine_machine_get(guest.machine, stack);
+  for (int i = 0; i < HOT; i++)
+    assert_int_equal(call(&guest, "relay", 0)->reason, TRINE_STOP_FAULT);
+  assert_int_equal(call(&guest, "sum", 3)->result.integer, 6);
+  assert_int_equal(trine_machine_get(guest.machine, stack), before);
+  guest_free(&guest);
+}
+
+TEST(a_stopped_program_goes_on_after_a_call_and_exits_once) {
+  Guest guest;
+  guest_start(&guest, NULL);
+  trine_machine_limit_instructions(guest.machine, 3);
+  assert_int_equal(trine_machine_run(guest.machine)->reason, TRINE_STOP_INSTRUCTION_LIMIT);
+  trine_machine_limit_instructions(guest.machine, TRINE_NO_LIMIT);
+  assert_int_equal(call(&guest, "sum", 3)->result.integer, 6);
+  for (int i = 0; i < 2; i++)
+    assert_int_equal(trine_machine_run(guest.machine)->reason, TRINE_STOP_EXIT);
+  assert_string_equal(guest.output, "hello\n");
+  guest_free(&guest);
+}
+
 static void call_back(void *user, TrineMachine *machine) {
   int64_t argument = trine_machine_argument(machine, TRINE_INTEGER, 0).integer;
   trine_machine_set_result(machine,
@@ -165,19 +195,6 @@ TEST(a_host_function_can_call_the_guest) {
   guest_start(&guest, call_back);
   for (int64_t i = 0; i < HOT; i++)
     assert_int_equal(call(&guest, "relay", i)->result.integer, 2 * i + 1 + 1000);
-  guest_free(&guest);
-}
-
-static void call_crash(void *user, TrineMachine *machine) {
-  (void)machine;
-  call(user, "crash", 1);
-}
-
-TEST(a_fault_in_a_nested_call_ends_the_outer_one) {
-  Guest guest;
-  guest_start(&guest, call_crash);
-  assert_int_equal(call(&guest, "relay", 0)->reason, TRINE_STOP_FAULT);
-  assert_int_equal(call(&guest, "sum", 3)->result.integer, 6);
   guest_free(&guest);
 }
 
@@ -329,7 +346,8 @@ int main(void) {
       cmocka_unit_test(changed_code_takes_effect),
       cmocka_unit_test(a_limited_call_goes_on_in_the_next_run),
       cmocka_unit_test(a_host_function_can_call_the_guest),
-      cmocka_unit_test(a_fault_in_a_nested_call_ends_the_outer_one),
+      cmocka_unit_test(calls_that_fault_leave_nothing_behind),
+      cmocka_unit_test(a_stopped_program_goes_on_after_a_call_and_exits_once),
       cmocka_unit_test(a_host_function_can_pause),
       cmocka_unit_test(hooks_see_instructions_and_accesses),
       cmocka_unit_test(emitted_code_runs_in_an_empty_machine),

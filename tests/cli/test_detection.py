@@ -11,7 +11,7 @@ ROWS = [
     ("a.asm", ".global main|main: mov x0, 1|ret", "ucpu"),
     ("a.asm", "add x0, x1, x2|add x0, x1, x2|add x0, x1, x2|halt", "ucpu"),
     ("a.asm", "li a0, 1|li a7, 1|ecall", "rv32 rars"),
-    ("a.asm", "main: addi t0, t0, 1|ret", "rv32 rars"),
+    ("a.asm", "main: addi t0, t0, 1|addi t1, t0, 1|ret", "rv32 rars"),
     ("a.asm", ".global _start|_start: mov x8, #93|svc #0", "a64 gnu"),
     ("a", "mov x0, 1|out x0", "ucpu"),
     ("a.s", ".text|main: MOV W0, #0|RET", "a64 gnu"),
@@ -54,7 +54,7 @@ class DetectionTest(FolderTest):
         self.assertEqual(self.detected("a.asm", "ret\n", "--arch=a64"), "a64 listing")
 
     def test_conflicts_name_both_lines_and_the_option(self):
-        rows = [("svc #0|ecall", 1, 2, "--arch"),
+        rows = [("svc 0|ecall", 1, 2, "--arch"),
                 ("adrp x0, a@PAGE|add x0, x0, :lo12:a", 1, 2, "--dialect apple"),
                 ("li a7, 1|ecall|li a7, 214|ecall", 2, 4, "--dialect rars")]
         for text, first, second, option in rows:

@@ -53,12 +53,12 @@ class DisassemblyTest(FolderTest):
                   *(["-mno-relax"] if arch == "rv64" else []), ROOT / "bench/workloads" / workload)
 
     def contents(self, arch, path):
-        return self.tool(arch, "objdump", "-s", "-j.text", "-j.text.startup", "-j.rodata", "-j.data",
-                         path).split(b"\n", 3)[3]
+        return self.tool(arch, "objdump", "-s", "-j.text", "-j.text.startup", "-j.rodata",
+                         "-j.data", path).split(b"\n", 3)[3]
 
     def linked_contents(self, arch, path):
-        self.tool(arch, "ld", "--no-relax", "--unresolved-symbols=ignore-all", "-znoexecstack", path,
-                  "-o", "linked")
+        self.tool(arch, "ld", "--no-relax", "--unresolved-symbols=ignore-all", "-znoexecstack",
+                  path, "-o", "linked")
         return self.contents(arch, "linked")
 
     def check_round_trip(self, arch):

@@ -44,10 +44,10 @@ MISTAKES = {
     "code after an odd-length string": [
         ('_start: b next|.ascii "abcd"|next: mov x0, 1|.asciz "ab"|mov x8, 93|svc 0', 132, 3,
          "ran past"),
-        ('.text|.ascii "abc"|_start:|mov x8, 93|svc 0', 135, 3, "odd length", ".balign 4")],
+        ('.text|.ascii "abc"|_start:|mov x8, 93|svc 0', 135, 4, "odd length", ".balign 4")],
     "an unsaved return address": [
-        (".text|f: ret|main: bl f|mov w0, 0|ret", 124, None, "a.s:3:7: note: this call overwrote x30",
-         "the return address isn't saved"),
+        (".text|f: ret|main: bl f|mov w0, 0|ret", 124, None,
+         "a.s:3:7: note: this call overwrote x30", "the return address isn't saved"),
         ("_start: call f|g: ret|f: li a0, 1|call g|ret", 124, None, "store ra on the stack")],
     "a trap": [("_start: brk 0", 133, 1, "trap"), ("_start: li a0, 1|ebreak", 133, 2, "trap")],
     "abort": [(".text|main: li a0, 1|call abort", 134, 3, "abort")],
@@ -85,9 +85,9 @@ class FaultsTest(FolderTest):
                             self.assertIn(phrase, errors)
 
     def test_output_that_libc_holds_comes_first(self):
-        self.write("a.s", '.text\nmain: la a0, t\n call printf\n ld a0, (x0)\nt: .asciz "so far"\n')
+        self.write("a.s", '.text\nmain: la a0, t\n call printf\n ld a0, (x0)\nt: .asciz "kept"\n')
         done = self.trine("a.s")
-        self.assertEqual((done.returncode, done.stdout), (139, b"so far"))
+        self.assertEqual((done.returncode, done.stdout), (139, b"kept"))
 
     def test_backtrace_of_compiled_code(self):
         source = self.write("a.c", NESTED_CALLS)
