@@ -8,6 +8,8 @@
 // While the source is being read, an attempt is made at each use, so it gives up early.
 enum { EARLY_DEPTH = 32 };
 
+enum { PREFETCH_DISTANCE = 24 };
+
 static int64_t wrapping_add(int64_t a, int64_t b) {
   return (int64_t)((uint64_t)a + (uint64_t)b);
 }
@@ -179,6 +181,15 @@ bool formulas_add_filler(Pass *pass, FillerKind kind, Expr value, unsigned fill_
 static bool evaluate_filler(void *user, uint32_t tag, SymbolId *base, int64_t *number) {
   Pass *pass = user;
   const FillerValue *filler = &pass->formulas.fillers.items[tag];
+  // Debugging data has hundreds of thousands of these, each the distance of some label.
+  if (tag + PREFETCH_DISTANCE < pass->formulas.fillers.count)
+    object_prefetch_symbol(pass->as.object, filler[PREFETCH_DISTANCE].value.symbol);
+  *base = NO_SYMBOL;
+  if (filler->value.subtract && object_distance(pass->as.object, filler->value.subtract,
+                                                filler->value.symbol, false, number)) {
+    *number = wrapping_add(*number, filler->value.addend);
+    return true;
+  }
   Expr value = formulas_reduce(pass, filler->value);
   *base = value.symbol;
   *number = value.addend;

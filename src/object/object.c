@@ -201,6 +201,10 @@ SymbolId object_intern(Object *object, Str name) {
   SymbolId *slot = symbol_index_slot(&object->symbol_index, name);
   if (!slot)
     return out_of_memory(object);
+  // Its neighbours are about to be used too, and have left the cache.
+  const SymbolId *neighbours = object->symbol_index.revisited;
+  for (size_t i = 0; UNLIKELY(neighbours) && i < SYMBOL_BLOCK_SIZE; i++)
+    object_prefetch_symbol(object, neighbours[i]);
   if (*slot == NO_SYMBOL && (*slot = object_new_symbol(object, name)))
     object_symbol(object, *slot)->is_temporary = str_starts_with(name, STR(".L"));
   return *slot;

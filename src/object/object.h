@@ -173,6 +173,11 @@ static inline Symbol *object_symbol(const Object *object, SymbolId symbol) {
   return &object->symbols.items[symbol];
 }
 
+static inline void object_prefetch_symbol(const Object *object, SymbolId symbol) {
+  __builtin_prefetch(&object_symbol(object, symbol)->value);
+  __builtin_prefetch(&object_symbol(object, symbol)->section);
+}
+
 static inline bool symbol_is_in_section(const Symbol *symbol) {
   return symbol->section != SECTION_UNDEFINED && symbol->section < SECTION_COMMON;
 }

@@ -6,7 +6,7 @@
 
 #include "object/symbol_index.h"
 
-enum { BLOCK_BITS = 6, BLOCK_SIZE = 1 << BLOCK_BITS, MAX_PREFIX_SIZE = 5, MAX_DIGITS = 9 };
+enum { MAX_PREFIX_SIZE = 5, MAX_DIGITS = 9 };
 
 typedef struct {
   uint64_t block;
@@ -31,31 +31,40 @@ static inline bool split_numbered(Str name, NumberedKey *key) {
       return false;
     number = number * 10 + (*at - '0');
   }
-  *key = (NumberedKey){prefix | (uint64_t)(number >> BLOCK_BITS) << 8 * MAX_PREFIX_SIZE,
-                       number % BLOCK_SIZE};
+  *key = (NumberedKey){prefix | (uint64_t)(number >> SYMBOL_BLOCK_BITS) << 8 * MAX_PREFIX_SIZE,
+                       number % SYMBOL_BLOCK_SIZE};
   return true;
 }
 
 static uint32_t *add_block(SymbolIndex *index, NumberedKey key) {
-  if (!VEC_RESERVE(&index->numbered, BLOCK_SIZE) ||
-      !map_put(&index->blocks, key.block, index->numbered.count + BLOCK_SIZE))
+  if (!VEC_RESERVE(&index->numbered, SYMBOL_BLOCK_SIZE) ||
+      !map_put(&index->blocks, key.block, index->numbered.count + SYMBOL_BLOCK_SIZE))
     return NULL;
   uint32_t *block = index->numbered.items + index->numbered.count;
-  memset(block, 0, BLOCK_SIZE * sizeof *block);
-  index->numbered.count += BLOCK_SIZE;
+  memset(block, 0, SYMBOL_BLOCK_SIZE * sizeof *block);
+  index->numbered.count += SYMBOL_BLOCK_SIZE;
   return block + key.position;
 }
 
 static uint32_t *find_numbered(const SymbolIndex *index, NumberedKey key) {
   uint64_t end = map_get(&index->blocks, key.block);
-  return end ? &index->numbered.items[end - BLOCK_SIZE + key.position] : NULL;
+  return end ? &index->numbered.items[end - SYMBOL_BLOCK_SIZE + key.position] : NULL;
 }
 
 uint32_t *symbol_index_slot(SymbolIndex *index, Str name) {
   NumberedKey key;
+  index->revisited = NULL;
   if (split_numbered(name, &key)) {
+    MapSlot *recent = &index->recent[key.block * 0x9e3779b97f4a7c15U >> (64 - RECENT_BLOCK_BITS)];
+    if (LIKELY(recent->key == key.block && recent->value))
+      return &index->numbered.items[recent->value - SYMBOL_BLOCK_SIZE + key.position];
     uint32_t *slot = find_numbered(index, key);
-    return slot ? slot : add_block(index, key);
+    if (slot)
+      index->revisited = slot - key.position;
+    else
+      slot = add_block(index, key);
+    *recent = (MapSlot){key.block, map_get(&index->blocks, key.block)};
+    return slot;
   }
   NameId id = VEC_RESERVE(&index->by_name, 1) ? names_intern(&index->names, name) : NO_NAME;
   if (id == NO_NAME)
