@@ -1,6 +1,6 @@
 // Every number between the midpoints to a float's two neighbours reads back as that float. We scale
 // that interval exactly to whole numbers of 18 or 19 digits, then drop digits for as long as it
-// still holds one. Everyday values need two words of arithmetic, and none needs a table.
+// still holds one. No value needs a table.
 #include "base/decimal.h"
 
 typedef unsigned __int128 DoubleWord;
@@ -53,7 +53,7 @@ static bool divide_by_fives(Wide *wide, int count) {
 }
 
 // value * 2^twos * 5^fives, which must be below 2^64.
-static Scaled scale(uint64_t value, int twos, int fives) {
+static Scaled scale_wide(uint64_t value, int twos, int fives) {
   unsigned left = twos > 0 ? (unsigned)twos : 0;
   unsigned right = twos < 0 ? (unsigned)-twos : 0;
   DoubleWord shifted = (DoubleWord)value << left % 64;
@@ -64,6 +64,14 @@ static Scaled scale(uint64_t value, int twos, int fives) {
   bool is_exact = divide_by_fives(&wide, -fives) && (unsigned)__builtin_ctzll(value) >= right;
   DoubleWord kept = (DoubleWord)wide.words[right / 64 + 1] << 64 | wide.words[right / 64];
   return (Scaled){(uint64_t)(kept >> right % 64), is_exact};
+}
+
+// The same. Everyday values need only one product.
+static inline Scaled scale(uint64_t value, int twos, int fives) {
+  if (fives < 0 || fives > FIVES_IN_A_WORD || twos > 0)
+    return scale_wide(value, twos, fives);
+  return (Scaled){(uint64_t)((DoubleWord)value * power_of_five(fives) >> -twos),
+                  __builtin_ctzll(value) >= -twos};
 }
 
 static Decimal shortest(uint64_t bits, unsigned fraction_bits, unsigned exponent_bits) {
@@ -86,6 +94,10 @@ static Decimal shortest(uint64_t bits, unsigned fraction_bits, unsigned exponent
   uint64_t most = above.floor - (above.is_exact && !wins_ties);
 
   uint64_t unit = 1;
+  for (; (least + 9999) / 10000 <= most / 10000; unit *= 10000, tens -= 4) {
+    least = (least + 9999) / 10000;
+    most /= 10000;
+  }
   for (; (least + 9) / 10 <= most / 10; unit *= 10, tens--) {
     least = (least + 9) / 10;
     most /= 10;
