@@ -1,5 +1,6 @@
 // How each kind of AArch64 operand becomes bits, for the typed emitters and the text assembler
-// alike. Programs include <trine/a64.h>, and need only the two enums here.
+// alike. Programs include <trine/a64.h>, and need only the two enums and the macro that come first
+// here.
 //
 // Each function returns its operand's bits in place, or one of the MISFIT values, which lie above
 // the instruction. So an emitter ors them all together and checks once.
@@ -47,6 +48,10 @@ typedef enum TrineA64Condition {
   TRINE_A64_HS = TRINE_A64_CS,
   TRINE_A64_LO = TRINE_A64_CC
 } TrineA64Condition;
+
+// A system register. With an op0 of 0, an operation of at, dc, ic or tlbi, or a field for msr.
+#define TRINE_A64_SYSTEM(op0, op1, crn, crm, op2) \
+  ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
 
 enum { TRINE_A64_NUMBER_OF_ZR = 31, TRINE_A64_NUMBER_OF_SP = 32 };
 

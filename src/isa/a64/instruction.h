@@ -6,6 +6,7 @@
 
 #include "isa/a64/shapes.h"
 #include "isa/a64/table.h"
+#include "trine/a64_operands.h"
 
 enum { A64_MAX_OPERANDS = 5 };
 
@@ -53,8 +54,7 @@ typedef enum {
 } A64Addressing;
 
 // A system register's value is op0:op1:CRn:CRm:op2.
-#define A64_SYSTEM_REGISTER(op0, op1, crn, crm, op2) \
-  ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
+#define A64_SYSTEM_REGISTER TRINE_A64_SYSTEM
 
 typedef struct {
   int64_t value;

@@ -159,6 +159,19 @@ static void print_operand(Text *out, const TableOperand *spec, const A64Operand 
   print_modifier(out, operand);
 }
 
+void a64_print_row(Text *out, const TableRow *row, const A64Operand *operands, uint64_t pc,
+                   const IsaPrintStyle *style) {
+  text_add_string(out, a64_table().mnemonics[row->mnemonic].name);
+  const TableOperand *specs = a64_specs_of(row);
+  for (unsigned i = 0; i < row->operand_count; i++) {
+    text_add(out, i == 0 ? STR("\t") : STR(", "));
+    if (operands[i].type == A64_OPERAND_TARGET)
+      print_target(out, &specs[i], operands[i].value, pc, style);
+    else
+      print_operand(out, &specs[i], &operands[i]);
+  }
+}
+
 // Some words have bits that no text gives, or text that the assembler encodes another way.
 static bool assembles_back(const TableRow *row, const A64Operand *operands, uint32_t word) {
   uint32_t again;
@@ -186,14 +199,6 @@ unsigned a64_print(Text *out, const IsaCode *code, const IsaPrintStyle *style) {
     text_printf(out, ".inst\t0x%08x", word);
     return 4;
   }
-  text_add_string(out, a64_table().mnemonics[row->mnemonic].name);
-  const TableOperand *specs = a64_specs_of(row);
-  for (unsigned i = 0; i < row->operand_count; i++) {
-    text_add(out, i == 0 ? STR("\t") : STR(", "));
-    if (operands[i].type == A64_OPERAND_TARGET)
-      print_target(out, &specs[i], operands[i].value, code->pc, style);
-    else
-      print_operand(out, &specs[i], &operands[i]);
-  }
+  a64_print_row(out, row, operands, code->pc, style);
   return 4;
 }
