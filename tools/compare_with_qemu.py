@@ -65,7 +65,9 @@ def compile_rv32(seed: int, folder: Path) -> tuple[str, list[str]]:
            cwd=folder)
     output(*compiler, "-w", f"-O{seed % 4}", CSMITH_HEADERS, "-S", "p.c", cwd=folder)
     output(*compiler, "-S", RV32_START, "-o", "start.s", cwd=folder)
-    output(*compiler, "-static", "-Wl,--no-relax", "p.s", "start.s", "-o", "p", cwd=folder)
+    # At -O0 there are unused functions that call libm.
+    output(*compiler, "-static", "-Wl,--no-relax,--unresolved-symbols=ignore-all", "p.s", "start.s",
+           "-o", "p", cwd=folder)
     return "qemu-riscv32", ["p.s", "start.s"]
 
 

@@ -56,7 +56,7 @@ static inline unsigned word_bytes(const Call *call) {
 }
 
 static inline uint64_t word_mask(const Call *call) {
-  return UINT64_MAX >> (64 - 8 * word_bytes(call));
+  return word_bytes(call) == 8 ? UINT64_MAX : UINT32_MAX;
 }
 
 static inline bool is_apple(const Call *call) {

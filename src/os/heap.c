@@ -37,7 +37,7 @@ static unsigned class_of(uint64_t units) {
 static uint64_t units_of(unsigned size_class) {
   if (size_class < EXACT_CLASSES)
     return size_class + 1;
-  return (uint64_t)(size_class % 4 + 5) << (size_class / 4 - 2);
+  return (size_class % 4 + 5) * (low_mask(size_class / 4 - 2) + 1);
 }
 
 static unsigned slot_class_of(uint64_t size) {

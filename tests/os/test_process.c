@@ -48,7 +48,7 @@ static uint64_t address_of(const char *name) {
 }
 
 static bool call(Guest *guest, const char *name, const GuestValue *arguments, size_t count) {
-  return process_call(guest->process, address_of(name), arguments, count) &&
+  return guest->process && process_call(guest->process, address_of(name), arguments, count) &&
          machine_run(guest->machine)->reason == STOP_PAUSE && guest->process->has_returned;
 }
 

@@ -91,18 +91,18 @@ static uint64_t run_sync_compare(Call *call) {
 // clang-format off
 #define ROW(name, run, returns, operation, size) \
   {name, run, returns, (operation) << OPERATION_SHIFT | (size)},
-#define OUTLINE_ROW(name, operation, size) \
-  ROW("__aarch64_" name, run_outline, RETURNS_NOTHING, operation, size)
-#define ORDERS(name, operation, size)                                                     \
-  OUTLINE_ROW(name #size "_relax", operation, size) OUTLINE_ROW(name #size "_acq", operation, size) \
-  OUTLINE_ROW(name #size "_rel", operation, size) OUTLINE_ROW(name #size "_sync", operation, size)  \
-  OUTLINE_ROW(name #size "_acq_rel", operation, size)
+#define ORDER(name, order, operation, size) \
+  ROW("__aarch64_" #name #size #order, run_outline, RETURNS_NOTHING, operation, size)
+#define ORDERS(name, operation, size)                                     \
+  ORDER(name, _relax, operation, size) ORDER(name, _acq, operation, size) \
+  ORDER(name, _rel, operation, size) ORDER(name, _sync, operation, size)  \
+  ORDER(name, _acq_rel, operation, size)
 #define OUTLINE(size)                                                                      \
-  ORDERS("cas", COMPARE_AND_SWAP, size) ORDERS("swp", SWAP, size) ORDERS("ldadd", ADD, size) \
-  ORDERS("ldclr", CLEAR, size) ORDERS("ldset", OR, size) ORDERS("ldeor", XOR, size)
+  ORDERS(cas, COMPARE_AND_SWAP, size) ORDERS(swp, SWAP, size) ORDERS(ldadd, ADD, size) \
+  ORDERS(ldclr, CLEAR, size) ORDERS(ldset, OR, size) ORDERS(ldeor, XOR, size)
 
 static const Builtin outline_rows[] = {
-    OUTLINE(1) OUTLINE(2) OUTLINE(4) OUTLINE(8) ORDERS("cas", COMPARE_AND_SWAP, 16)
+    OUTLINE(1) OUTLINE(2) OUTLINE(4) OUTLINE(8) ORDERS(cas, COMPARE_AND_SWAP, 16)
 };
 
 #define FETCH(name, operation, size) ROW(name "_" #size, run_fetch, RETURNS_NOTHING, operation, size)

@@ -67,12 +67,11 @@ static uint64_t run_locate_table(Call *call) {
   uint64_t pointer = LIBC_CTYPE_POINTERS + 8 * table;
   if (LIKELY(call->runtime->libc.has_ctype_table[table]))
     return pointer;
-  int size = table == TABLE_CLASSES ? 2 : 4;
-  int origin = LIBC_CTYPE_TABLES + 0x800 * (int)table + 128 * size;
-  for (int c = -128; c < 256; c++)
-    guest_store(call, (uint64_t)(origin + c * size), (unsigned)size,
-                (uint64_t)table_entry(table, c));
-  call->runtime->libc.has_ctype_table[table] = guest_store(call, pointer, 8, (uint64_t)origin);
+  unsigned size = table == TABLE_CLASSES ? 2 : 4;
+  uint64_t start = LIBC_CTYPE_TABLES + 0x800 * table;
+  for (int i = 0; i < 384; i++)  // Indexes start at -128.
+    guest_store(call, start + (uint64_t)i * size, size, (uint64_t)table_entry(table, i - 128));
+  call->runtime->libc.has_ctype_table[table] = guest_store(call, pointer, 8, start + 128 * size);
   return pointer;
 }
 

@@ -36,5 +36,5 @@ typedef union {
 } Real;
 
 static inline Bits128 sign_bit(unsigned bytes) {
-  return (Bits128)1 << (8 * bytes - 1);
+  return (Bits128)1 << ((8 * bytes - 1) & 127);
 }
