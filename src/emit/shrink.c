@@ -3,12 +3,12 @@
 // A branch over 254 bytes of code fits in two bytes if it takes two, and not if it takes four, so
 // both answers are stable. Growing from the shortest forms finds the first. GNU as starts a forward
 // branch long and shrinks it, and finds the second. Its passes don't move forward labels along with
-// the branch, which makes it quadratic but decides a few cases near the start of a section. So the
-// first passes here do as it does there, the rest converge quickly, and there are never many.
+// the branch, which makes it quadratic and now and then decides a case the other way. So a section
+// of ordinary size gets the very same passes, and a huge one a few that converge quickly.
 
 #include "emit/layout.h"
 
-enum { FAITHFUL_PASSES = 3, FAITHFUL_ITEMS = 2048, MAX_PASSES = 12 };
+enum { FAITHFUL_ITEMS = 8192, FAITHFUL_PASSES = 150, QUICK_PASSES = 10 };
 
 typedef enum {
   AHEAD_UNPLACED,  // A label ahead counts as if the item before it ended at offset 0.
@@ -41,8 +41,6 @@ static bool run_pass(Emitter *emitter, const uint8_t *first_forms, Ahead ahead) 
   bool changed = false;
   for (size_t i = 0; i < copy.head.item_count; i++) {
     Item *item = &copy.head.items[i];
-    if (i == FAITHFUL_ITEMS && ahead == AHEAD_STALE)
-      ahead = AHEAD_MOVED;
     bool is_settled = ahead == AHEAD_MOVED && item->form == first_forms[i];
     if (!is_settled && item->form != ITEM_FILLER && !(item->flags & ITEM_EXTERNAL)) {
       int64_t distance = guess_distance(&copy, i, growth, ahead);
@@ -70,10 +68,11 @@ bool emit_shrink_like_gnu(Emitter *emitter) {
   for (size_t i = 0; i < count; i++)
     first_forms[i] = emitter->head.items[i].form;
   run_pass(emitter, first_forms, AHEAD_UNPLACED);
-  for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
-    if (!run_pass(emitter, first_forms, pass < FAITHFUL_PASSES ? AHEAD_STALE : AHEAD_MOVED))
-      break;
-  }
+  bool is_moving = true;
+  for (unsigned pass = 0; is_moving && count <= FAITHFUL_ITEMS && pass < FAITHFUL_PASSES; pass++)
+    is_moving = run_pass(emitter, first_forms, AHEAD_STALE);
+  for (unsigned pass = 0; is_moving && pass < QUICK_PASSES; pass++)
+    is_moving = run_pass(emitter, first_forms, AHEAD_MOVED);
   free(first_forms);
   return true;
 }

@@ -1,4 +1,5 @@
 """The ELF objects of `trine as`, held against GNU as and used by GNU ld and lld."""
+import random
 import re
 import unittest
 
@@ -60,6 +61,19 @@ class SameBytes(ElfTest):
                         text = text.replace("64 - (middle - start)", "8")
                         text = re.sub(r"\.[su]leb128.*", "", text)
                     self.assert_same_linked(arch, self.write("a.s", text.replace("GAP", str(gap))))
+
+    def test_riscv_branches_near_their_limits(self):
+        generator = random.Random(1)
+        lines = []
+        for section, count in enumerate([60] * 300 + [400] * 30 + [6000]):
+            lines.append(f'.section .text.s{section}, "ax"')
+            for number in range(count):
+                span = generator.choice((22, 22, 22, 180, 350))
+                target = number + generator.choice((-1, 1)) * (span + generator.randint(-3, 3))
+                branch = generator.choice(("beqz a0,", "beqz a0,", "j", "blt a0, a1,"))
+                lines += [f".L{section}_{number}: {branch} .L{section}_{target % count}"]
+                lines += ["nop"] * generator.randint(2, 6)
+        self.assert_same_linked("rv64", self.write("a.s", "\n".join(lines) + "\n"))
 
     def test_more_sections_than_the_header_can_count(self):
         self.write("a.s", "".join(f'.section .data.s{n},"aw"\ns{n}: .4byte s{n // 2} + {n % 3}\n'
