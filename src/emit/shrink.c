@@ -62,7 +62,7 @@ bool emit_shrink_like_gnu(Emitter *emitter) {
   size_t count = emitter->head.item_count;
   if (count == emitter->fillers.count || !emit_prepare_layout(emitter))
     return !emitter->failed;
-  uint8_t *first_forms = malloc(count);
+  uint8_t *first_forms = calloc(count, 1);
   if (!first_forms)
     return emit_out_of_memory(emitter);
   for (size_t i = 0; i < count; i++)
