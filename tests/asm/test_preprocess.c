@@ -82,8 +82,10 @@ static void check_like_gcc(const char *text) {
   write_file("in.S", text, strlen(text));
   assert_int_equal(shell(CPP " -fextended-identifiers in.S | sed 's/.U000000e9/é/' > gcc.s"), 0);
   Run done = run(text);
-  if (!done.output)
+  if (!done.output) {
     fail_msg("%.300s: %s", text, done.diags.kept.items[0].text);
+    return;
+  }
   Text gcc = read_file("gcc.s");
   Text expected = squeezed(str_from(text_string(&gcc)));
   Text actual = squeezed(done.output->text);
