@@ -23,7 +23,7 @@ static bool resolve_builtin(void *user, Str name, uint64_t *address) {
       return true;
     }
   }
-  *address = builtin_address(&personality_linux, name);  // Apple names have lost their underscore.
+  *address = builtin_address(name);  // Apple names have lost their underscore.
   return *address != 0;
 }
 

@@ -26,7 +26,7 @@ static bool is_named(const char *name, Str wanted) {
   return name[0] == wanted.data[0] && str_equal(str_from(name), wanted);
 }
 
-static uint64_t find(Str name) {
+uint64_t builtin_address(Str name) {
   if (name.size == 0)
     return 0;
   for (size_t table = 0; table < COUNT_OF(tables); table++)
@@ -37,12 +37,6 @@ static uint64_t find(Str name) {
     if (is_named(object->name, name))
       return object->address;
   return 0;
-}
-
-uint64_t builtin_address(const Personality *personality, Str name) {
-  if (!personality->is_apple)
-    return find(name);
-  return str_starts_with(name, STR("_")) ? find((Str){name.data + 1, name.size - 1}) : 0;
 }
 
 void builtin_suggest(Nearest *nearest) {

@@ -23,7 +23,7 @@ typedef struct {
   // process_call(). The second may change the stop of a run that has ended.
   bool (*call)(Process *process, uint64_t address, const GuestValue *arguments, size_t count);
   void (*settle)(Process *process);
-  bool is_apple;      // C names start with `_`; variable arguments are on the stack.
+  bool is_apple;      // Variable arguments are on the stack; long double is double.
   bool is_simulator;  // Running off the end of the code is a normal exit.
 } Personality;
 
@@ -65,7 +65,7 @@ struct Process {
 Process *process_new(Machine *machine, const Image *image, const ProcessOptions *options);
 void process_free(Process *process);
 
-// Makes the next run begin the program. If Image.entry is the symbol `main` (`_main` for Apple), it
+// Makes the next run begin the program. If Image.entry is the symbol `main`, or for Apple, it
 // is called as C calls it, between constructors and exit handlers; any other entry is jumped to.
 void process_start(Process *process);
 // Writes out whatever output is still held, after any stop. It may be called more than once. False
@@ -107,8 +107,8 @@ enum {
   MAX_OFFERED_FUNCTIONS = (BUILTIN_FUNCTIONS_END - OFFERED_FUNCTIONS_START) / HOST_FUNCTION_BYTES,
 };
 
-// The address of a built-in function or object, by its name in the source; 0 when there is none.
-uint64_t builtin_address(const Personality *personality, Str name);
+// The address of a built-in function or object, by its C name; 0 when there is none.
+uint64_t builtin_address(Str name);
 // Offers every name to a search for a misspelt one.
 void builtin_suggest(Nearest *nearest);
 // The C name of the built-in function at the address, or NULL.

@@ -7,6 +7,8 @@
 #include "support/allocations.h"
 #include "support/test.h"
 
+static const Isa *const machines[] = {&isa_a64, &isa_rv64, &isa_rv32};
+
 typedef struct {
   Diags diags;
   Machine *machine;
@@ -44,7 +46,7 @@ static void close_guest(Guest *guest) {
 }
 
 static uint64_t address_of(const char *name) {
-  return builtin_address(&personality_linux, str_from(name));
+  return builtin_address(str_from(name));
 }
 
 static bool call(Guest *guest, const char *name, const GuestValue *arguments, size_t count) {
@@ -60,7 +62,6 @@ static uint64_t result_of(const Guest *guest) {
 #define STRING(text) ((GuestValue){.kind = VALUE_STRING, .string = STR(text)})
 
 TEST(arguments_beyond_the_registers_go_on_the_stack) {
-  const Isa *const machines[] = {&isa_rv64, &isa_rv32};
   for (size_t i = 0; i < COUNT_OF(machines); i++) {
     Guest guest;
     assert_true(open_guest(&guest, machines[i], NULL));
@@ -154,7 +155,8 @@ TEST(no_arguments_reach_the_host) {
         strcmp(builtin_name(address), "syscall") == 0)
       continue;
     Guest guest;
-    assert_true(open_guest(&guest, address & 4 ? &isa_rv64 : &isa_rv32, &(StandardStreams){0}));
+    assert_true(open_guest(&guest, machines[random_below(&random, COUNT_OF(machines))],
+                           &(StandardStreams){0}));
     for (int round = 0; round < ROUNDS; round++, call_count++) {
       GuestValue arguments[8];
       for (size_t i = 0; i < COUNT_OF(arguments); i++) {

@@ -105,17 +105,21 @@ static const Builtin outline_rows[] = {
     OUTLINE(1) OUTLINE(2) OUTLINE(4) OUTLINE(8) ORDERS(cas, COMPARE_AND_SWAP, 16)
 };
 
-#define FETCH(name, operation, size) ROW(name "_" #size, run_fetch, RETURNS_NOTHING, operation, size)
+#define FETCH(name, operation, size) \
+  ROW(name "_" #size, run_fetch, RETURNS_NOTHING, operation, size)
 #define BOTH_FETCHES(name, operation, size) \
   FETCH("__atomic_fetch_" name, operation, size) FETCH("__sync_fetch_and_" name, operation, size)
-#define LIBRARY(size)                                                                              \
-  FETCH("__atomic_load", LOAD, size) FETCH("__atomic_store", SWAP, size)                           \
-  FETCH("__atomic_exchange", SWAP, size) FETCH("__sync_lock_test_and_set", SWAP, size)             \
-  BOTH_FETCHES("add", ADD, size) BOTH_FETCHES("sub", SUBTRACT, size) BOTH_FETCHES("and", AND, size) \
-  BOTH_FETCHES("or", OR, size) BOTH_FETCHES("xor", XOR, size) BOTH_FETCHES("nand", NAND, size)     \
-  ROW("__atomic_compare_exchange_" #size, run_compare_exchange, RETURNS_INT, COMPARE_AND_SWAP, size) \
-  ROW("__sync_bool_compare_and_swap_" #size, run_sync_compare, RETURNS_INT, COMPARE_AND_SWAP, size) \
-  ROW("__sync_val_compare_and_swap_" #size, run_sync_compare, RETURNS_NOTHING, COMPARE_AND_SWAP, size)
+#define COMPARING(name, run, returns, size) \
+  ROW(name "_" #size, run, returns, COMPARE_AND_SWAP, size)
+#define LIBRARY(size)                                                                  \
+  FETCH("__atomic_load", LOAD, size) FETCH("__atomic_store", SWAP, size)               \
+  FETCH("__atomic_exchange", SWAP, size) FETCH("__sync_lock_test_and_set", SWAP, size) \
+  BOTH_FETCHES("add", ADD, size) BOTH_FETCHES("sub", SUBTRACT, size)                   \
+  BOTH_FETCHES("and", AND, size) BOTH_FETCHES("or", OR, size)                          \
+  BOTH_FETCHES("xor", XOR, size) BOTH_FETCHES("nand", NAND, size)                      \
+  COMPARING("__atomic_compare_exchange", run_compare_exchange, RETURNS_INT, size)      \
+  COMPARING("__sync_bool_compare_and_swap", run_sync_compare, RETURNS_INT, size)       \
+  COMPARING("__sync_val_compare_and_swap", run_sync_compare, RETURNS_NOTHING, size)
 
 static const Builtin rows[] = {LIBRARY(1) LIBRARY(2) LIBRARY(4) LIBRARY(8) LIBRARY(16)};
 // clang-format on

@@ -141,7 +141,8 @@ static uint64_t run_helper(Call *call) {
 
 // clang-format off
 #define ROW(name, operation, bytes, other) \
-  {"__" name, run_helper, RETURNS_NOTHING, ((operation) << FIELD_BITS | (bytes)) << FIELD_BITS | (other)},
+  {"__" name, run_helper, RETURNS_NOTHING,        \
+   ((operation) << FIELD_BITS | (bytes)) << FIELD_BITS | (other)},
 #define WITH_INTEGER(mode, bytes, integer, integer_bytes)      \
   ROW("fix" mode integer, TO_SIGNED, bytes, integer_bytes)     \
   ROW("fixuns" mode integer, TO_UNSIGNED, bytes, integer_bytes) \

@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
   Stream *streams[MAX_STREAMS];  // The standard ones are made when first used.
+  unsigned stream_count;         // Those from here on have never been used.
   VEC(ExitHandler) exit_handlers;
   Text token;  // A number's text, on its way to the host's libc.
   locale_t c_locale;

@@ -1,9 +1,7 @@
 // The printf family. The format is parsed here; the host's libc only turns one float into digits.
 
-#include <stdio.h>
-
+#include "os/libc/float_text.h"
 #include "os/libc/format.h"
-#include "os/libc/real.h"
 #include "os/libc/stream.h"
 #include "os/libc/tables.h"
 
@@ -12,9 +10,6 @@ typedef enum { TO_STDOUT, TO_STREAM, TO_DESCRIPTOR, TO_STRING, TO_SIZED_STRING, 
 enum {
   OUTPUT_BYTES = 1024,
   MAX_POSITIONS = 128,
-  // No float has digits other than 0 further from the point, on either side.
-  MAX_FRACTION_DIGITS = 16500,
-  MAX_WHOLE_DIGITS = 5000,
 };
 
 typedef struct {
@@ -171,85 +166,8 @@ static unsigned float_bytes(const Call *call, const Conversion *how) {
   return how->length == LENGTH_LONGEST ? long_double_bytes(call) : sizeof(double);
 }
 
-// `%f` of a double whose digits fit in 64 bits, rounded to nearest: most of what programs print.
-static bool write_fixed_quickly(double value, int precision, char *end, Str *digits) {
-  enum { MAX_PRECISION = 18, FRACTION_BITS = 52, BIAS = 1023 };
-  uint64_t bits = load_le(&value, sizeof value);
-  int shift = BIAS + FRACTION_BITS - (int)(bits >> FRACTION_BITS);
-  if (precision > MAX_PRECISION || shift <= 0 || (shift >= 128 && bits != 0))
-    return false;
-  uint64_t scaled = 0;
-  if (bits != 0) {
-    uint64_t scale = 1;
-    for (int i = 0; i < precision; i++)
-      scale *= 10;
-    Bits128 exact =
-        (Bits128)((bits & low_mask(FRACTION_BITS)) | (uint64_t)1 << FRACTION_BITS) * scale;
-    Bits128 rounded = (exact + ((Bits128)1 << (shift - 1)) - 1 + (exact >> shift & 1)) >> shift;
-    if (rounded >> 64)
-      return false;
-    scaled = (uint64_t)rounded;
-  }
-  char *at = end;
-  for (int count = 0; count == 0 || scaled || count <= precision; count++, scaled /= 10) {
-    if (count == precision && precision > 0)
-      *--at = '.';
-    *--at = (char)('0' + scaled % 10);
-  }
-  *digits = str_between(at, end);
-  return true;
-}
-
-// binary128 has no `#` flag in the host's libc, so %#g is chosen between %e and %f here.
-static int write_quad(const Conversion *how, Quad value, int precision, char *text, size_t size) {
-  char format[32];
-  char letter = how->letter;
-  if (how->is_alternative && (letter | 0x20) == 'g') {
-    precision = precision ? precision - 1 : 0;
-    (void)snprintf(format, sizeof format, "%%.%de", precision);
-    quad_to_text(text, size, format, value);
-    const char *mark = strchr(text, 'e');
-    int exponent = mark ? (int)strtol(mark + 1, NULL, 10) : 0;
-    bool is_fixed = exponent >= -4 && exponent <= precision;
-    letter = (char)(letter - (is_fixed ? 'g' - 'f' : 'g' - 'e'));
-    precision -= is_fixed ? exponent : 0;
-  }
-  if (precision < 0)
-    (void)snprintf(format, sizeof format, "%%%c", letter);
-  else
-    (void)snprintf(format, sizeof format, "%%.%d%c", precision, letter);
-  int count = quad_to_text(text, size, format, value);
-  if (how->is_alternative && count > 0 && text[0] <= '9' && !strchr(text, '.')) {
-    char *point = text + strcspn(text, (letter | 0x20) == 'a' ? "pP" : "eE");
-    memmove(point + 1, point, strlen(point) + 1);
-    *point = '.';
-    count++;
-  }
-  return count;
-}
-
-// The text of a value whose sign is clear. `text` has room for any.
-static Str write_float(Call *call, const Conversion *how, Real value, bool is_negative,
-                       int precision, char *text, size_t size) {
-  uint8_t *rounding = &call->machine->cpu.float_env.rounding;
-  bool is_quad = float_bytes(call, how) > sizeof(double);
-  Str digits;
-  if (how->letter == 'f' && !is_quad && !how->is_alternative && *rounding == ROUND_NEAREST_EVEN &&
-      write_fixed_quickly(value.d, precision, text + 64, &digits))
-    return digits;
-  // The sign matters to directed rounding, so the host gets it too.
-  value.bits |=
-      is_negative && *rounding != ROUND_NEAREST_EVEN ? sign_bit(float_bytes(call, how)) : 0;
-  char format[] = {'%', how->is_alternative ? '#' : '-', '.', '*', how->letter, 0};
-  HostScope scope = host_scope_enter(call, true);
-  int count = is_quad ? write_quad(how, value.q, precision, text, size)
-                      : snprintf(text, size, format, precision, value.d);
-  host_scope_leave(call, scope);
-  return count <= 0 ? STR("0") : str_between(text + (text[0] == '-'), text + count);
-}
-
 static __attribute__((noinline)) void put_float(Output *out, const Conversion *how, Real value) {
-  char text[MAX_WHOLE_DIGITS + MAX_FRACTION_DIGITS];
+  char text[FLOAT_TEXT_BYTES];
   char kind = (char)(how->letter | 0x20);
   Bits128 sign = sign_bit(float_bytes(out->call, how));
   bool is_negative = (value.bits & sign) != 0;
@@ -257,7 +175,8 @@ static __attribute__((noinline)) void put_float(Output *out, const Conversion *h
   int64_t precision = how->precision < 0 && kind != 'a' ? 6 : how->precision;
   int kept = (int)(precision > MAX_FRACTION_DIGITS ? MAX_FRACTION_DIGITS : precision);
   Field field = {0};
-  field.body = write_float(out->call, how, value, is_negative, kept, text, sizeof text);
+  FloatStyle style = {float_bytes(out->call, how), how->letter, how->is_alternative, kept};
+  field.body = float_text(out->call, &style, value, is_negative, text);
   add_prefix(&field, is_negative ? '-' : how->sign);
   bool is_finite = field.body.data[0] <= '9';
   if (is_finite && kind == 'a') {

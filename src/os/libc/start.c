@@ -43,7 +43,7 @@ bool libc_init(Call *call) {
 }
 
 void libc_free(Libc *libc) {
-  for (size_t i = 0; i < MAX_STREAMS; i++)
+  for (size_t i = 0; i < libc->stream_count; i++)
     free(libc->streams[i]);
   VEC_FREE(&libc->exit_handlers);
   text_free(&libc->token);

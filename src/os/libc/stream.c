@@ -35,7 +35,9 @@ static Stream *make_stream(Call *call, unsigned number, int descriptor, int flag
     stream->flags = 0;
     stream_attach(call, stream, descriptor, flags);
   }
-  return call->runtime->libc.streams[number] = stream;
+  Libc *libc = &call->runtime->libc;
+  libc->stream_count = (unsigned)max_u64(libc->stream_count, number + 1);
+  return libc->streams[number] = stream;
 }
 
 Stream *stream_new(Call *call, int descriptor, int flags) {
@@ -194,7 +196,7 @@ bool stream_close(Call *call, Stream *stream) {
 }
 
 bool streams_flush(Call *call) {
-  for (size_t i = 0; i < MAX_STREAMS; i++) {
+  for (size_t i = 0; i < call->runtime->libc.stream_count; i++) {
     Stream *stream = call->runtime->libc.streams[i];
     if (stream && stream->held > 0)
       write_held(call, stream);
@@ -203,7 +205,7 @@ bool streams_flush(Call *call) {
 }
 
 bool streams_hold_lost_output(const Call *call) {
-  for (size_t i = 0; i < MAX_STREAMS; i++)
+  for (size_t i = 0; i < call->runtime->libc.stream_count; i++)
     if (call->runtime->libc.streams[i] && call->runtime->libc.streams[i]->held > 0)
       return true;
   return false;
