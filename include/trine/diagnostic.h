@@ -26,7 +26,8 @@ typedef struct {
   const char *function;  // Empty when unknown.
   uint64_t address;
   TrineLocation where;
-  size_t count;  // Of equal frames in a row, which recursion makes.
+  bool is_built_in;  // A function of the C library or the host, which has no code.
+  size_t count;      // Of equal frames in a row, which recursion makes.
 } TrineFrame;
 
 typedef struct {

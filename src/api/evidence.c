@@ -88,7 +88,7 @@ typedef struct {
   bool is_in_comment;
   unsigned conditional_depth;
   bool has_label, has_instruction, has_layout, has_demangled_label, has_unlabelled_code;
-  bool has_noted_directive, has_noted_three_operands;
+  uint64_t noted_words;  // A bit for each, by the hash of its start.
   bool number_is_in_x16;
   long a0, a7;  // What they were last set to.
   struct {
@@ -187,6 +187,13 @@ static void define(Scanner *s, Str name, Str value) {
   }
 }
 
+// One such slip, however often it is repeated, must not make a UCPU program into another.
+static void note_not_ucpu(Scanner *s, const char *word) {
+  uint64_t bit = (uint64_t)1 << hash_mix(load_le(word, 3)) % 64;
+  note_machines(s, false, !(s->noted_words & bit), !(s->noted_words & bit));
+  s->noted_words |= bit;
+}
+
 static void scan_directive(Scanner *s) {
   const Skimmed *statement = &s->statement;
   if (is(s, DEFINES))
@@ -196,10 +203,8 @@ static void scan_directive(Scanner *s) {
   s->has_layout |= is(s, LAYS_OUT);
   s->has_label &= !is(s, STARTS_SECTION);
 
-  // One such slip, however often it is repeated, must not make a UCPU program into another.
-  if (is(s, NOT_UCPU) && !s->has_noted_directive)
-    note_machines(s, false, true, true);
-  s->has_noted_directive |= is(s, NOT_UCPU);
+  if (is(s, NOT_UCPU))
+    note_not_ucpu(s, statement->mnemonic);
   bool is_apple = is(s, APPLE) || str_starts_with(statement->operands, STR("__TEXT")) ||
                   str_starts_with(statement->operands, STR("__DATA"));
   note_machines(s, false, is_apple || is(s, A64_DIRECTIVE), is(s, RISCV_DIRECTIVE));
@@ -231,11 +236,8 @@ static void scan_operands(Scanner *s) {
   else if (is_riscv_register(words[0]) || is_riscv_register(words[1]) ||
            operands_contain(statement, "(s") || operands_contain(statement, "(x"))
     note_machines(s, false, false, true);
-  bool has_three =
-      is(s, ARITHMETIC) && statement->word_count == 3 && !operands_have(statement, '[');
-  if (has_three && !s->has_noted_three_operands)
-    note_machines(s, false, true, true);
-  s->has_noted_three_operands |= has_three;
+  if (is(s, ARITHMETIC) && statement->word_count == 3 && !operands_have(statement, '['))
+    note_not_ucpu(s, "three operands");
 }
 
 // Linux has calls at most of RARS's numbers, but programs hardly use those below 56.
@@ -314,9 +316,9 @@ static Str scan_labels(Scanner *s, Str text) {
   }
   for (Str name; (name = skim_label(&text)).size > 0;) {
     s->has_label = true;
-    bool is_start = str_equal(name, STR("_start"));
-    note_if(s, is_start, SIGN_START);
-    note_machines(s, false, is_start, is_start);
+    note_if(s, str_equal(name, STR("_start")), SIGN_START);
+    if (str_equal(name, STR("_start")))
+      note_not_ucpu(s, "_start");
     note_if(s, str_equal(name, STR("main")), SIGN_MAIN);
     note_dialect_if(s, str_equal(name, STR("_main")), SIGN_APPLE_MAIN);
   }
@@ -326,6 +328,8 @@ static Str scan_labels(Scanner *s, Str text) {
 static void scan_line(Scanner *s, Str line) {
   Skimmed *statement = &s->statement;
   if (line.size > 0 && *line.data == '#' && !s->is_in_comment) {
+    if (str_starts_with(line, STR("#define")))
+      note_not_ucpu(s, "#define");
     s->conditional_depth += str_starts_with(line, STR("#if"));
     s->conditional_depth -= str_starts_with(line, STR("#endif")) && s->conditional_depth > 0;
     return;

@@ -26,8 +26,9 @@ static void convert(const TrineMachine *machine, Explanation *out) {
         (TrineNote){reporting_locate(reporting, report->notes[i].where), report->notes[i].text};
   for (size_t i = 0; i < report->backtrace.count; i++) {
     const Frame *frame = &report->backtrace.frames[i];
-    out->frames[i] = (TrineFrame){frame->function, frame->address,
-                                  reporting_locate(reporting, frame->where), frame->count};
+    out->frames[i] =
+        (TrineFrame){frame->function, frame->address, reporting_locate(reporting, frame->where),
+                     machine_is_host_function(machine->engine, frame->address), frame->count};
   }
   out->diagnostic = (TrineDiagnostic){.severity = TRINE_ERROR,
                                       .where = reporting_locate(reporting, report->where),

@@ -105,11 +105,12 @@ static unsigned print_instruction(Writer *w) {
 static void find_targets(Writer *w, const Part *part) {
   w->cursor = cursor_start(part);
   for (Cursor *cursor = &w->cursor; cursor->offset < part->byte_count;) {
-    while (cursor_take_mark(cursor, cursor->offset + 1))
-      continue;
+    bool has_relocation = false;
+    for (const Mark *mark; (mark = cursor_take_mark(cursor, cursor->offset + 1));)
+      has_relocation |= mark->kind == MARK_RELOCATION && mark->offset == cursor->offset;
     unsigned size = print_instruction(w);
     w->places[cursor->offset] |= IS_START;
-    if (w->has_target && w->target < part->byte_count)
+    if (w->has_target && !has_relocation && w->target < part->byte_count)
       w->places[w->target] |= IS_TARGET;
     cursor->offset += size ? size : 1;
   }

@@ -137,6 +137,8 @@ static void print_frame(const Printer *printer, const TrineFrame *frame) {
     fputs(" at ", printer->stream);
     print_string(printer, frame->where.file);
     fprintf(printer->stream, ":%" PRIu32, frame->where.line);
+  } else if (frame->is_built_in) {
+    fputs(" (built in)", printer->stream);
   } else {
     fprintf(printer->stream, " at 0x%" PRIx64, frame->address);
   }

@@ -19,10 +19,11 @@ typedef struct {
 Str function_name_at(const Process *process, const Functions *functions, uint64_t address) {
   if (machine_is_host_function(process->machine, address))
     return str_from(builtin_name(address) ?: "");
+  const ImageSection *section = image_section_at(process->image, address);
   const ImageSymbol *function = function_at(functions, address);
-  return function && machine_code_at(process->machine, address).size + !process->runtime
-             ? function->name
-             : STR("");
+  if (process->runtime && !(section && (section->access & ACCESS_EXECUTE)))
+    function = section ? image_symbol_at(process->image, address, false) : NULL;
+  return function ? function->name : STR("");
 }
 
 static bool add_frame(Tracer *t, uint64_t address) {

@@ -122,7 +122,9 @@ static void hint_no_code(Examiner *e) {
   const IrInsn *flow =
       e->culprit != pc && lift_alone(e->machine, &e->ir, e->culprit) ? flow_of(&e->ir) : NULL;
   bool has_jumped = flow && flow->op == IR_JUMP && e->stop->fault != FAULT_ILLEGAL_INSTRUCTION;
-  const ImageSymbol *label = image_symbol_at(e->image, pc, true);
+  SourceSpan data = section && e->culprit != pc ? image_source_at(e->image, pc) : NO_SPAN;
+  if (!has_jumped && data.start && data.start != e->report->where.start)
+    examiner_note(e, data, "the bytes of this data were run as instructions");
   if (has_jumped && flow->aux == IR_RETURN && was_never_called(e))
     hint_no_caller(e);
   else if (has_jumped && flow->aux == IR_RETURN)
@@ -133,9 +135,6 @@ static void hint_no_code(Examiner *e) {
   else if (section && !(section->access & ACCESS_EXECUTE))
     HINT(e, "code in %.*s can't run; put a .text directive before the instructions",
          STR_ARGS(section->name));
-  else if (section && pc % e->machine->isa->code_alignment != 0 && label && label->address == pc)
-    HINT(e, "'%.*s' comes after data of an odd length; put .balign 4 before the label",
-         STR_ARGS(label->name));
   else if (has_jumped && e->base)
     hint_wild_address(e, pc);
   else if (was_never_called(e))
@@ -146,12 +145,29 @@ static void hint_no_code(Examiner *e) {
          STR_ARGS(culprit_function(e)));
 }
 
+// A label of code at an odd address, at pc or the last before it. A jump to one may be rounded
+// down.
+static const ImageSymbol *misaligned_label(const Examiner *e) {
+  uint64_t pc = e->machine->cpu.pc;
+  unsigned alignment = e->machine->isa->code_alignment;
+  const ImageSection *section = image_section_at(e->image, pc);
+  if (!section || !(section->access & ACCESS_EXECUTE))
+    return NULL;
+  const ImageSymbol *label = image_symbol_at(e->image, pc + 1, true);
+  bool is_odd = label && label->address % alignment != 0;
+  return is_odd && !examiner_is_data(e, align_up(label->address, alignment)) ? label : NULL;
+}
+
 void explain_cause(Examiner *e) {
   FaultKind fault = e->stop->reason == STOP_FAULT ? e->stop->fault : FAULT_NONE;
   uint64_t pc = e->machine->cpu.pc;
   bool is_fetch = fault == FAULT_FETCH || (fault == FAULT_MISALIGNED && e->stop->detail == pc);
   bool moves_stack = e->base && e->base->var == e->machine->isa->convention.stack;
-  if (is_fetch || (fault != FAULT_NONE && examiner_is_data(e, pc)))
+  const ImageSymbol *odd_label = fault != FAULT_NONE ? misaligned_label(e) : NULL;
+  if (odd_label)
+    HINT(e, "'%.*s' comes after data of an odd length; put .balign 4 before the label",
+         STR_ARGS(odd_label->name));
+  else if (is_fetch || (fault != FAULT_NONE && examiner_is_data(e, pc)))
     hint_no_code(e);
   else if (e->report->backtrace.clobbering_call && (fault == FAULT_NONE || moves_stack))
     hint_lost_return_address(e);

@@ -94,10 +94,12 @@ static void add_register(const Examiner *e, Text *text, const IsaRegister *reg) 
 static void note_registers(Examiner *e) {
   enum { ARGUMENTS_SHOWN = 3 };
   Text text = {0};
-  if (machine_is_host_function(e->machine, e->culprit)) {
+  const IrInsn *flow = lift_alone(e->machine, &e->ir, e->culprit) ? flow_of(&e->ir) : NULL;
+  bool is_system_call = flow && flow->op == IR_HOST && e->culprit == e->machine->cpu.pc;
+  if (is_system_call || machine_is_host_function(e->machine, e->culprit)) {
     for (size_t i = 0; i < ARGUMENTS_SHOWN && e->stop->fault < FAULT_ABORT; i++)
       add_register(e, &text, examiner_register_of(e, e->machine->isa->convention.arguments[i]));
-  } else if (lift_alone(e->machine, &e->ir, e->culprit)) {
+  } else {
     for (IrRef ref = 1; ref < e->ir.code.count; ref++) {
       const IrInsn *insn = ir_at(&e->ir, ref);
       if (insn->op == IR_GET)
@@ -167,7 +169,8 @@ static void describe_access(Examiner *e) {
   const char *function =
       machine_is_host_function(e->machine, e->culprit) ? builtin_name(e->culprit) : NULL;
   if (function || stop->access_size == 0)
-    TEXT(e, "bad address: %s can't %s at 0x%" PRIx64, function ?: "this", verb, stop->detail);
+    TEXT(e, "bad address: %s can't %s at 0x%" PRIx64, function ?: "the system call", verb,
+         stop->detail);
   else
     TEXT(e, "bad address: can't %s %u byte%s at 0x%" PRIx64, verb, stop->access_size,
          stop->access_size > 1 ? "s" : "", stop->detail);

@@ -44,7 +44,13 @@ MISTAKES = {
     "code after an odd-length string": [
         ('_start: b next|.ascii "abcd"|next: mov x0, 1|.asciz "ab"|mov x8, 93|svc 0', 132, 3,
          "ran past"),
-        ('.text|.ascii "abc"|_start:|mov x8, 93|svc 0', 135, 4, "odd length", ".balign 4")],
+        ('.text|.ascii "abc"|_start:|mov x8, 93|svc 0', 135, 4, "odd length", ".balign 4"),
+        ('_start: call f|.asciz "hi"|f: li a0, 0|ret', 139, 3, "'f' comes after data of an odd")],
+    "running into data": [
+        ('_start: mov x0, 1|.ascii "Hello, world"', 139, 1, "a.s:2:1: note: the bytes of this data",
+         "exit call")],
+    "a bad address for a service": [
+        ("main: li a0, 5|li a7, 4|ecall", 139, 3, "system call can't read at 0x5", "a0 = 0x5")],
     "an unsaved return address": [
         (".text|f: ret|main: bl f|mov w0, 0|ret", 124, None,
          "a.s:3:7: note: this call overwrote x30", "the return address isn't saved"),
@@ -67,7 +73,7 @@ int main(void) { int v[] = {2, 1}; qsort(v, 2, sizeof *v, compare); return v[0];
 
 
 def frames(errors):
-    return re.findall(r"(?m)^    (\w+) at \S+( \(\d+ times\))?$", errors)
+    return re.findall(r"(?m)^    (\w+) (?:at \S+|\(built in\))( \(\d+ times\))?$", errors)
 
 
 class FaultsTest(FolderTest):
