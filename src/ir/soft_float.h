@@ -21,7 +21,8 @@ typedef struct {
 // `bits` is 16, 32, 64 or 128.
 static inline SoftFloat soft_float(unsigned bits, Rounding rounding, FloatEnv *env) {
   unsigned exponent_bits = bits == 16 ? 5 : bits == 32 ? 8 : bits == 64 ? 11 : 15;
-  return (SoftFloat){env, exponent_bits, bits - 1 - exponent_bits,
+  unsigned fraction_bits = bits == 16 ? 10 : bits == 32 ? 23 : bits == 64 ? 52 : 112;
+  return (SoftFloat){env, exponent_bits, fraction_bits,
                      rounding == ROUND_DYNAMIC ? env->rounding : rounding,
                      env->modes & ~FLOAT_ALTERNATIVE_HALF};
 }

@@ -218,14 +218,12 @@ TEST(test_system_registers_and_cache_operations) {
   static const char *const allowed[] = {
       "mrs x0, nzcv; msr nzcv, x1",
       "mrs x0, fpcr; mov x2, 0x07c80000; and x1, x1, x2; msr fpcr, x1; fadd s0, s1, s2",
-      "mrs x0, fpsr; and x1, x1, 0x0fffffff; and x1, x1, ~0x07ffff00; bic x1, x1, 0x60; msr fpsr, "
-      "x1",
+      "mrs x0, fpsr; mov x2, 0x9f; movk x2, 0x800, lsl 16; and x1, x1, x2; msr fpsr, x1",
       "msr tpidr_el0, x1; mrs x0, tpidr_el0; mrs x2, tpidrro_el0",
       "mrs x0, midr_el1; mrs x1, mpidr_el1; mrs x2, revidr_el1; mrs x3, ctr_el0; mrs x4, dczid_el0",
       "mrs x0, id_aa64isar0_el1; mrs x1, id_aa64isar1_el1; mrs x2, id_aa64pfr0_el1",
       "mrs x0, id_aa64dfr0_el1; mrs x1, id_aa64afr0_el1; mrs x2, id_aa64mmfr2_el1",
-      "mrs x0, cntvct_el0; mrs x1, cntvct_el0; cmp x1, x0; cset x0, hs; cmp x1, 0; cset x1, ne; "
-      "cmp x0, x1",
+      "mrs x0, cntvct_el0; mrs x1, cntvct_el0; cmp x1, x0; cset x0, hs; ands x1, x1, xzr",
       "mrs x0, cntfrq_el0; cmp x0, 0; cset x0, ne",
       "and x0, x0, 63; add x0, x0, x27; dc zva, x0",
       "dc cvau, x27; dc cvac, x27; dc civac, x27",

@@ -109,8 +109,11 @@ static Bits128 reciprocal_exponent(SoftFloat f, Bits128 a, UNUSED Bits128 b) {
   SoftNumber n = soft_unpack(f, a);
   if (soft_is_nan(n))
     return soft_pack(f, n);
-  uint64_t inverted = bit_field(~(uint64_t)a, f.fraction_bits, f.exponent_bits);
-  return (a & sign_bit(f)) | min_u64(inverted, 2 * soft_bias(f)) << f.fraction_bits;
+  // The exponent inverted, but short of infinity's.
+  Bits128 unit = (Bits128)1 << f.fraction_bits;
+  Bits128 exponent_mask = sign_bit(f) - unit;
+  Bits128 inverted = ~a & exponent_mask;
+  return (a & sign_bit(f)) | (inverted == exponent_mask ? inverted - unit : inverted);
 }
 
 LANE_HELPER(a64_multiply_extended, multiply_extended)

@@ -278,19 +278,29 @@ static IrRef from_integer(Lifter *l) {
   return operate(l, IR_FMUL, ROUND_DYNAMIC, result, power_of_two(l, type, -l->operands[2].value));
 }
 
-static IrRef to_integer(Lifter *l, IrType type, Rounding rounding, unsigned sign) {
+static Rounding integer_rounding(A64Op op) {
+  return op == A64_OP_FCVTNS || op == A64_OP_FCVTNU   ? ROUND_NEAREST_EVEN
+         : op == A64_OP_FCVTAS || op == A64_OP_FCVTAU ? ROUND_NEAREST_AWAY
+         : op == A64_OP_FCVTPS || op == A64_OP_FCVTPU ? ROUND_UP
+         : op == A64_OP_FCVTMS || op == A64_OP_FCVTMU ? ROUND_DOWN
+                                                      : ROUND_TO_ZERO;
+}
+
+static IrRef to_integer(Lifter *l, IrType type) {
+  // With a general register for the result, the U bit is elsewhere.
+  unsigned sign = !a64_is_general(l->shape) ? simd_sign(l) : word_bit(l, 16) ? 0 : IR_SIGNED;
   IrType source = float_type(l->operands[1].shape);
   IrRef a = read_float(l, 1);
   if (l->operand_count == 3 && ir_types[source].lane_bits == 16)
     return convert_fixed(l, type, a, false, sign);
   if (l->operand_count == 3)
     a = scale_up(l, source, a);
-  return ir_convert(l->ir, IR_TO_INTEGER, type, source, rounding | sign, a);
+  return ir_convert(l->ir, IR_TO_INTEGER, type, source, integer_rounding(l->op) | sign, a);
 }
 
-static void lift_to_integer(Lifter *l, Rounding rounding, unsigned sign) {
+static void lift_to_integer(Lifter *l) {
   IrType type = integer_type(l->shape);
-  IrRef result = to_integer(l, type, rounding, sign);
+  IrRef result = to_integer(l, type);
   if (a64_is_general(l->shape))
     a64_write_general(l, 0, result);
   else if (ir_is_general(type))
@@ -320,23 +330,7 @@ void a64_lift_float_convert(Lifter *l) {
     case A64_OP_UCVTF:
       a64_write_vector(l, from_integer(l));
       break;
-    case A64_OP_FCVTNS:
-    case A64_OP_FCVTNU:
-      lift_to_integer(l, ROUND_NEAREST_EVEN, l->op == A64_OP_FCVTNS ? IR_SIGNED : 0);
-      break;
-    case A64_OP_FCVTAS:
-    case A64_OP_FCVTAU:
-      lift_to_integer(l, ROUND_NEAREST_AWAY, l->op == A64_OP_FCVTAS ? IR_SIGNED : 0);
-      break;
-    case A64_OP_FCVTPS:
-    case A64_OP_FCVTPU:
-      lift_to_integer(l, ROUND_UP, l->op == A64_OP_FCVTPS ? IR_SIGNED : 0);
-      break;
-    case A64_OP_FCVTMS:
-    case A64_OP_FCVTMU:
-      lift_to_integer(l, ROUND_DOWN, l->op == A64_OP_FCVTMS ? IR_SIGNED : 0);
-      break;
     default:
-      lift_to_integer(l, ROUND_TO_ZERO, l->op == A64_OP_FCVTZS ? IR_SIGNED : 0);
+      lift_to_integer(l);
   }
 }
