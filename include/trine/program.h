@@ -61,6 +61,8 @@ typedef struct {
   bool has_text_address;
   uint64_t text_address;
   uint64_t memory_size;  // For the header of a UCPU .bin.
+  // Large files are mapped, which is faster. They must not be shortened while the program lives.
+  bool maps_files;
   // As for GNU as.
   const char *march, *mabi, *mcpu;
   bool is_pic;

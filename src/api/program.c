@@ -133,6 +133,7 @@ bool trine_program_add_descriptor(TrineProgram *program, const char *name, int d
   if (!can_add(program))
     return false;
   remember_file(program, descriptor);
+  program->shared.sources.maps_files = program->options.maps_files;
   return add_input(program, name, sources_read(&program->shared.sources, name, descriptor));
 }
 

@@ -101,8 +101,8 @@ static bool pass_finish(Pass *pass) {
     return false;
   symbols_check_numbered(pass);
   symbols_name_sections(pass);
-  if (as->dialect == DIALECT_LISTING)
-    listing_finish(pass);
+  if (as->dialect == DIALECT_LISTING && !listing_finish(pass))
+    return false;
   if (as->dialect == DIALECT_APPLE)
     apple_rename_symbols(pass);
   for (SymbolId id = 1; as->options->keeps_temporaries && id < as->object->symbols.count; id++)

@@ -290,7 +290,8 @@ static void report_ambiguous(Pass *pass, const Symbol *symbol) {
   }
 }
 
-void listing_finish(Pass *pass) {
+bool listing_finish(Pass *pass) {
+  size_t errors = pass->as.diags->error_count;
   const Listing *listing = &pass->listing;
   for (size_t i = 0; i < listing->anchors.count; i++) {
     const Anchor *anchor = &listing->anchors.items[i];
@@ -305,4 +306,5 @@ void listing_finish(Pass *pass) {
     else if (names_find(&listing->stems, symbol->name) != NO_NAME)
       report_ambiguous(pass, symbol);
   }
+  return pass->as.diags->error_count == errors;
 }

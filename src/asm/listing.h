@@ -38,6 +38,6 @@ SymbolId listing_new_label(Pass *pass, Str name);
 bool listing_takes_assignment(Pass *pass, SymbolId symbol, Expr value);
 // Moves to the section that suits the content, with its labels, and aligns it.
 void listing_place(Pass *pass, Content content, unsigned unit);
-// Reports the compiler's own labels that the filter has lost.
-void listing_finish(Pass *pass);
+// Reports the compiler's own labels that the filter has lost, and returns whether it lost none.
+bool listing_finish(Pass *pass);
 void listing_free(Listing *listing);

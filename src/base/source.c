@@ -1,17 +1,23 @@
 #include "base/source.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LEAST_MAPPED_SIZE = 1 << 20 };
 
 static void source_free(Source *source) {
   VEC_FREE(&source->line_origins);
   VEC_FREE(&source->markers);
   VEC_FREE(&source->line_starts);
-  if (source->is_in_arena)
+  if (source->storage == SOURCE_IN_ARENA)
     return;
   free(source->name);
-  free((void *)source->text.data);
+  if (source->storage == SOURCE_MAPPED)
+    munmap((void *)source->text.data, source->text.size + SOURCE_PADDING);
+  else
+    free((void *)source->text.data);
   free(source);
 }
 
@@ -26,25 +32,47 @@ static uint64_t next_start(const Sources *sources) {
   return last ? last->start + last->text.size + 1 : 1;
 }
 
+// Takes over the text, unless it fails.
+static Source *add_source(Sources *sources, const char *name, Str text) {
+  uint64_t start = next_start(sources);
+  if (text.size > SOURCE_MAX_SIZE || start + text.size >= UINT32_MAX) {
+    errno = EFBIG;
+    return NULL;
+  }
+  Source *source = VEC_RESERVE(&sources->items, 1) ? malloc(sizeof *source) : NULL;
+  char *own_name = source ? malloc(strlen(name) + 1) : NULL;
+  if (!own_name) {
+    free(source);
+    errno = ENOMEM;
+    return NULL;
+  }
+  *source = (Source){.name = memcpy(own_name, name, strlen(name) + 1),
+                     .text = text,
+                     .start = (SourcePosition)start};
+  sources->items.items[sources->items.count++] = source;
+  return source;
+}
+
 // Takes over the bytes.
 static Source *adopt(Sources *sources, const char *name, Bytes *bytes) {
   size_t size = bytes->count;
-  uint64_t start = next_start(sources);
-  if (size > SOURCE_MAX_SIZE || start + size >= UINT32_MAX)
-    return refuse(bytes, EFBIG);
-  if (!bytes_fill(bytes, 0, SOURCE_PADDING) || !VEC_RESERVE(&sources->items, 1))
+  if (!bytes_fill(bytes, 0, SOURCE_PADDING))
     return refuse(bytes, ENOMEM);
-  Source *source = malloc(sizeof *source);
-  char *own_name = malloc(strlen(name) + 1);
-  if (!source || !own_name) {
-    free(source);
-    free(own_name);
-    return refuse(bytes, ENOMEM);
-  }
-  *source = (Source){.name = memcpy(own_name, name, strlen(name) + 1),
-                     .text = {(const char *)bytes->items, size},
-                     .start = (SourcePosition)start};
-  sources->items.items[sources->items.count++] = source;
+  Source *source = add_source(sources, name, (Str){(const char *)bytes->items, size});
+  return source ? source : refuse(bytes, errno);
+}
+
+// The file goes over the start of a longer run of zeros, which supplies the padding.
+static Source *map_file(Sources *sources, const char *name, int descriptor, size_t size) {
+  char *text = mmap(NULL, size + SOURCE_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (text == MAP_FAILED)
+    return NULL;
+  bool is_mapped = mmap(text, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == text;
+  Source *source = is_mapped ? add_source(sources, name, (Str){text, size}) : NULL;
+  if (source)
+    source->storage = SOURCE_MAPPED;
+  else
+    munmap(text, size + SOURCE_PADDING);
   return source;
 }
 
@@ -53,6 +81,11 @@ Source *sources_read(Sources *sources, const char *name, int descriptor) {
   struct stat status;
   if (fstat(descriptor, &status) != 0)
     return NULL;
+  bool may_map = sources->maps_files && status.st_size >= LEAST_MAPPED_SIZE &&
+                 lseek(descriptor, 0, SEEK_CUR) == 0;
+  Source *mapped = may_map ? map_file(sources, name, descriptor, (size_t)status.st_size) : NULL;
+  if (mapped)
+    return mapped;
   for (size_t expected = (size_t)status.st_size;; expected = 0) {
     if (bytes.count + expected > SOURCE_MAX_SIZE)
       return refuse(&bytes, EFBIG);
@@ -89,7 +122,7 @@ Source *sources_add_expansion(Sources *sources, Str name, Str text) {
   if (text.size > 0)
     memcpy(source->name + name.size + 1, text.data, text.size);
   source->start = (SourcePosition)start;
-  source->is_in_arena = true;
+  source->storage = SOURCE_IN_ARENA;
   return source;
 }
 

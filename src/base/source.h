@@ -39,7 +39,7 @@ typedef struct {
   SourceSpan origin;     // The include or macro call that brought it in, if any.
   // For an expansion, where the text that it was made from begins. Their lines correspond.
   SourcePosition body;
-  bool is_in_arena;
+  enum { SOURCE_ALLOCATED, SOURCE_IN_ARENA, SOURCE_MAPPED } storage;
   VEC(SourcePosition) line_origins;  // For a preprocessed text, where each line came from.
   VEC(LineMarker) markers;
   VEC(uint32_t) line_starts;
@@ -48,6 +48,8 @@ typedef struct {
 typedef struct {
   VEC(Source *) items;
   Arena arena;
+  // Large files are mapped and not copied. Shortening one then kills the process with SIGBUS.
+  bool maps_files;
 } Sources;
 
 // Each returns NULL and sets errno when it fails; EFBIG means that a size limit was passed.

@@ -179,6 +179,7 @@ void as_options_parse(Options *options, const char *name, int argc, char **argv)
   options->format = TRINE_FORMAT_OBJECT;
   options->output = "a.out";
   program->file_access = TRINE_FILES_ANY_INCLUDE;
+  program->maps_files = true;
   program->dialect = TRINE_DIALECT_GNU;
   for (int code; (code = getopt_long_only(argc, argv, "-:o:I:D:gLWv", long_options, NULL)) != -1;)
     take_option(options, code, argv);

@@ -11,10 +11,10 @@ DATA = r"\.(ascii|asciz|string|byte|[dhx]?word|half|long|quad|zero|[248]byte|set
 
 def filtered(assembly):
     """Compiler output as Compiler Explorer shows it: labels, code and data, demangled."""
-    assembly = re.sub(r'\t\.section\t"?\.(note|debug|comment|eh_frame).*', "", assembly)
     kept = [line for line in assembly.splitlines()
-            if re.match(rf"[^\s#/].*:|\s+[a-z]|\s*{DATA}", line)
-            and not re.match(r"\.L(FB|FE|func_end|tmp)", line)]
+            if re.match(rf"[^\s#/].*:|\s+[a-z]|\s*{DATA}", line)]
+    used = set(re.findall(r"\.L[\w.]+(?![\w.:])", "\n".join(kept)))
+    kept = [line for line in kept if not line.startswith(".L") or line.split(":")[0] in used]
     return output_of("c++filt", stdin="\n".join(kept).expandtabs().encode() + b"\n")
 
 

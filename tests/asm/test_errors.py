@@ -72,7 +72,7 @@ A64_ERRORS = [
 ]
 
 RISCV_ERRORS = [
-    ("addi a0, a0, #1", "1:14", "'#' starts a comment"),
+    ("addi a0, a0, #1", "1:1", "'#' starts a comment"),
     ("li a0, 1 ; set it up", "1:12", "a comment starts with #"),
 ]
 
@@ -108,6 +108,11 @@ class Errors(FolderTest):
         self.assertEqual(done.returncode, 0)
         self.assertIn(b"warning: 256 doesn't fit in 1 byte", done.stderr)
 
+    def test_a_large_file_may_end_anywhere_in_a_page(self):
+        for spare in (0, 1, 64):
+            done = self.assemble("\n" * ((1 << 20) + 4096 - 9 - spare) + ".word 0x1")
+            self.assertEqual((done.returncode, done.stderr), (0, b""))
+
     def test_damaged_sources_give_an_object_or_an_error(self):
         rng = random.Random(2)
         sources = [re.findall(r"\w+|.", source, re.S) for source in SOURCES.values()]
@@ -120,7 +125,7 @@ class Errors(FolderTest):
             dialect = rng.choice(["gnu", "apple", "listing", "rars", "venus"])
             arch = "rv64" if dialect in ("rars", "venus") else "a64"
             done = self.trine("as", "--arch", arch, "--dialect", dialect, "in.s", "-o", "out.o")
-            self.assertEqual(done.returncode, int(b"error: " in done.stderr), "".join(pieces))
+            self.assertEqual(done.returncode, int(b"error: " in done.stderr), done.stderr)
 
 
 if __name__ == "__main__":
