@@ -1,5 +1,7 @@
 """What the Python tests share: running Trine, and the cross tools that serve as oracles."""
 import os
+import re
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -29,6 +31,14 @@ def output_of(*command, **options):
     if done.returncode != 0:
         raise AssertionError(f"{done.args} gave {done.returncode}: {done.stderr[:4000]!r}")
     return done.stdout
+
+
+def compile_with_library(program, *arguments):
+    """Build a C program with the library, by the build's own compiler and flags."""
+    cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
+    output_of(cache["CMAKE_C_COMPILER"], *shlex.split(cache["CMAKE_C_FLAGS"]), *arguments, "-I",
+              ROOT / "include", "-I", BUILD / "generated", BUILD / "libtrine_core.a", "-lm", "-o",
+              program, timeout=600)
 
 
 class FolderTest(unittest.TestCase):

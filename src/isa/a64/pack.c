@@ -105,6 +105,8 @@ static uint64_t pack_name(const TableOperand *spec, const A64Operand *name) {
   int64_t value = name->value;
   if (name->count > 0)
     value = a64_name_value(spec->shape, (Str){(const char *)(uintptr_t)value, name->count});
+  else if (!a64_name_is_valid(spec->shape, (unsigned)value))
+    return TRINE_A64_MISFIT;
   if (spec->kind == A64_KIND_SYSTEM_REGISTER)
     return trine_a64_pack_system_register((unsigned)value);
   return trine_a64_pack_unsigned(value, spec->constants[0], spec->constants[1]);
