@@ -92,14 +92,15 @@ bool parts_of_object(Parts *parts, const Object *object) {
 }
 
 static bool add_range(Parts *parts, const Image *image, const ImageSection *range) {
-  Part part = {
-      .name = range->name,
-      .type = SHT_NOBITS,
-      .flags = SHF_ALLOC | (range->access & ACCESS_WRITE ? SHF_WRITE : 0) |
-               (range->access & ACCESS_EXECUTE ? SHF_EXECINSTR : 0),
-      .address = range->address,
-      .size = range->size,
-      .alignment = (uint64_t)1 << __builtin_ctzll(range->address | LARGEST_GUESSED_ALIGNMENT)};
+  // An assembler may pad code to its alignment.
+  uint64_t multiples = range->address | (range->access & ACCESS_EXECUTE ? range->size : 0);
+  Part part = {.name = range->name,
+               .type = SHT_NOBITS,
+               .flags = SHF_ALLOC | (range->access & ACCESS_WRITE ? SHF_WRITE : 0) |
+                        (range->access & ACCESS_EXECUTE ? SHF_EXECINSTR : 0),
+               .address = range->address,
+               .size = range->size,
+               .alignment = (uint64_t)1 << __builtin_ctzll(multiples | LARGEST_GUESSED_ALIGNMENT)};
   for (size_t i = 0; i < image->segments.count; i++) {
     const Segment *segment = &image->segments.items[i];
     uint64_t offset = range->address - segment->address;

@@ -59,16 +59,32 @@ static bool is_function(const ImageSymbol *symbol, unsigned use) {
          memchr(symbol->name.data, '(', symbol->name.size);
 }
 
-void functions_find(Functions *functions, const Isa *isa, const Image *image) {
+// How each address is reached.
+static Map find_uses(const Isa *isa, const Image *image) {
   Map uses = {0};
   IrBuilder ir = {0};
   const ImageLine *lines = image->lines.items;
+  const ImageSymbol *symbols = image->symbols.items;
+  size_t symbol_index = 0;
+  uint64_t declared_end = 0;
   for (size_t i = 0; i < image->lines.count; i++) {
     uint64_t end = i + 1 < image->lines.count ? lines[i + 1].address : UINT64_MAX;
-    if (lines[i].where.start)
+    // What a declared function holds needs no judging.
+    for (; symbol_index < image->symbols.count && symbols[symbol_index].address <= lines[i].address;
+         symbol_index++)
+      if (symbols[symbol_index].is_function)
+        declared_end =
+            max_u64(declared_end, symbols[symbol_index].address + symbols[symbol_index].size);
+    if (lines[i].where.start && lines[i].address >= declared_end)
       mark_statement(&uses, &ir, isa, image, lines[i].address,
                      isa->code_in_memory ? end : lines[i].address + 1);
   }
+  ir_builder_free(&ir);
+  return uses;
+}
+
+void functions_find(Functions *functions, const Isa *isa, const Image *image) {
+  Map uses = find_uses(isa, image);
   for (size_t i = 0; i < image->symbols.count; i++) {
     const ImageSymbol *symbol = &image->symbols.items[i];
     bool is_entry = image->has_entry && symbol->address == image->entry;
@@ -80,7 +96,6 @@ void functions_find(Functions *functions, const Isa *isa, const Image *image) {
     if (!VEC_PUSH(functions, symbol))
       break;
   }
-  ir_builder_free(&ir);
   map_free(&uses);
 }
 
