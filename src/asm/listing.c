@@ -48,6 +48,8 @@ static bool add_label(Listing *listing, Str name) {
   const char *parameters = memchr(name.data, '(', name.size);
   if (label < known || !parameters)
     return true;
+  if (!VEC_RESERVE(&listing->label_by_stem, 1))
+    return false;
   NameId stem = names_intern(&listing->stems, str_between(name.data, parameters));
   if (stem == NO_NAME || stem == listing->label_by_stem.count)
     return stem != NO_NAME && VEC_PUSH(&listing->label_by_stem, label);

@@ -61,7 +61,7 @@ static inline const Directive *directive_find(Pass *pass, Str name) {
 // Takes back what was reported since `before` was copied from `diags`.
 static inline void diags_withdraw(Diags *diags, const Diags *before) {
   diags->kept.count = before->kept.count;
-  diags->error_count = before->error_count;
+  diags->error_count = before->error_count + (diags->out_of_memory && !before->out_of_memory);
   diags->warning_count = before->warning_count;
   diags->last_was_kept = false;
 }
