@@ -326,7 +326,7 @@ void data_add_relocations(Pass *pass) {
     uint64_t size = kind ? kind->size : 0;
     Expr value = formulas_reduce(pass, written->value);
     Fixup fixup = {.place.offset = (int32_t)label->value,
-                   .type = (uint16_t)written->type,
+                   .type = (uint16_t)(written->type | FIXUP_VERBATIM),
                    .where = written->where.start,
                    .symbol = value.symbol,
                    .addend = value.addend};

@@ -151,7 +151,9 @@ static void finish_field(Finisher *finisher, const Fixup *fixup, const Relocatio
 
 static void finish_fixup(Finisher *finisher, Fixup fixup) {
   Object *object = finisher->object;
-  unsigned size = data_size(&fixup);
+  bool is_verbatim = fixup.type & FIXUP_VERBATIM;
+  fixup.type &= ~FIXUP_VERBATIM;
+  unsigned size = is_verbatim ? 0 : data_size(&fixup);
   const RelocationKind *kind = size ? NULL : object->target->relocation(fixup.type);
   if (!size && !kind) {
     diag_error(object->diags, fixup_span(&fixup), "relocation type %u isn't supported", fixup.type);
@@ -159,6 +161,10 @@ static void finish_fixup(Finisher *finisher, Fixup fixup) {
   }
   if ((uint64_t)fixup.place.offset + (kind ? kind->size : size) > finisher->section->size) {
     diag_error(object->diags, fixup_span(&fixup), "this relocation runs past its section's end");
+    return;
+  }
+  if (is_verbatim) {
+    keep(finisher, &fixup);
     return;
   }
   if (!kind || kind->source == OF_ADDRESS)

@@ -47,7 +47,9 @@ typedef struct {
 } Symbol;
 
 // Beside the machine's relocation numbers: plain data of 1, 2, 4 or 8 bytes.
-#define FIXUP_DATA(size) (0xff00U + (size))
+#define FIXUP_DATA(size) (0x7f00U + (size))
+// Added to a relocation number: leave it to the linker even if its value is known.
+#define FIXUP_VERBATIM 0x8000U
 
 // A field to fill with something made from `symbol - subtract + addend`.
 typedef struct {

@@ -3,7 +3,9 @@
 #include "support/allocations.h"
 #include "support/test.h"
 #include "support/tools.h"
+#include "trine/a64.h"
 #include "trine/riscv.h"
+#include "trine/trine.h"
 
 enum { MIB = 1 << 20 };
 
@@ -52,7 +54,45 @@ static void emit_riscv(TrineEmitter *e, size_t gap) {
   trine_emit_address(e, add);
 }
 
-// A64
+static void emit_a64(TrineEmitter *e, size_t gap) {
+  TrineLabel entry = trine_new_label(e), table = trine_new_label(e), pointer = trine_new_label(e);
+  TrineLabel cases[] = {trine_new_label(e), trine_new_label(e)};
+  TrineLabel add = trine_new_label(e), done = trine_new_label(e);
+  TrineLabel twice = trine_new_label(e), outside = trine_new_label(e);
+  trine_name_label(e, entry, "entry");
+  trine_name_label(e, twice, "twice");
+  trine_name_label(e, outside, "outside");
+  trine_bind(e, done);
+  trine_a64_ldr_x_post(e, TRINE_A64_LR, TRINE_A64_SP, 16);
+  trine_a64_ret(e);
+  trine_bind(e, entry);
+  trine_a64_str_x_pre(e, TRINE_A64_LR, TRINE_A64_SP, -16);
+  trine_a64_mov_x_imm(e, TRINE_A64_X0, 2);
+  trine_a64_bl(e, twice);
+  trine_a64_ldr_w_literal(e, TRINE_A64_W1, outside);
+  trine_a64_bl(e, add);
+  trine_a64_ldr_x_literal(e, TRINE_A64_X1, trine_literal64(e, 1000));
+  trine_a64_adr(e, TRINE_A64_X2, table);
+  trine_a64_ldrsw_x(e, TRINE_A64_X3, TRINE_A64_X2, 4);
+  trine_a64_add_x(e, TRINE_A64_X2, TRINE_A64_X2, TRINE_A64_X3);
+  trine_a64_br(e, TRINE_A64_X2);
+  trine_bind(e, cases[1]);
+  trine_a64_ldr_x_literal(e, TRINE_A64_X2, pointer);
+  trine_a64_blr(e, TRINE_A64_X2);
+  trine_a64_tbz_x(e, TRINE_A64_X0, 40, cases[0]);
+  trine_emit_zeros(e, gap);
+  trine_emit_jump_table(e, table, cases, COUNT_OF(cases));
+  trine_bind(e, cases[0]);
+  trine_a64_add_x_imm(e, TRINE_A64_X0, TRINE_A64_X0, 320);
+  trine_a64_cbz_x(e, TRINE_A64_X0, entry);
+  trine_a64_b(e, done);
+  trine_bind(e, add);
+  trine_a64_add_x(e, TRINE_A64_X0, TRINE_A64_X0, TRINE_A64_X1);
+  trine_a64_ret(e);
+  trine_align(e, 8);
+  trine_bind(e, pointer);
+  trine_emit_address(e, add);
+}
 
 static void check_program(TrineArch arch, void (*emit)(TrineEmitter *, size_t), size_t gap) {
   static const char driver[] =
@@ -76,7 +116,35 @@ TEST(objects_link_and_run) {
   static const size_t gaps[] = {0, 400, 8000, 40000, 2 * MIB};
   for (size_t i = 0; i < COUNT_OF(gaps); i++) {
     check_program(TRINE_ARCH_RV64, emit_riscv, gaps[i]);
+    check_program(TRINE_ARCH_A64, emit_a64, gaps[i]);
   }
+}
+
+// The object of this one would be too large to write out in a test.
+TEST(the_farthest_aarch64_forms_run) {
+  TrineEmitter *e = trine_emitter_new(TRINE_ARCH_A64);
+  TrineLabel near = trine_new_label(e), far = trine_new_label(e), back = trine_new_label(e);
+  trine_a64_mov_x(e, TRINE_A64_X9, TRINE_A64_LR);
+  trine_a64_bl(e, far);
+  trine_a64_ret_x(e, TRINE_A64_X9);
+  trine_bind(e, near);
+  trine_a64_add_x_imm(e, TRINE_A64_X0, TRINE_A64_X0, 20);
+  trine_a64_b(e, back);
+  trine_emit_zeros(e, (size_t)129 * MIB);
+  trine_bind(e, far);
+  trine_a64_cbz_x(e, TRINE_A64_X0, near);
+  trine_a64_add_x_imm(e, TRINE_A64_X0, TRINE_A64_X0, 300);
+  trine_a64_cbnz_x(e, TRINE_A64_X0, near);
+  trine_bind(e, back);
+  trine_a64_ret(e);
+  TrineMachine *machine = trine_machine_new(NULL, &(TrineMachineOptions){.arch = TRINE_ARCH_A64});
+  TrineValue one = trine_integer(1);
+  const TrineStop *stop =
+      trine_machine_call(machine, trine_machine_load_emitted(machine, e), &one, 1);
+  assert_int_equal(stop->reason, TRINE_STOP_RETURN);
+  assert_int_equal(stop->result.integer, 321);
+  trine_machine_free(machine);
+  trine_emitter_free(e);
 }
 
 TEST(equal_literals_share_an_aligned_entry) {
@@ -209,6 +277,7 @@ TEST(any_allocation_may_fail) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(objects_link_and_run),
+      cmocka_unit_test(the_farthest_aarch64_forms_run),
       cmocka_unit_test(equal_literals_share_an_aligned_entry),
       cmocka_unit_test(code_can_be_finished_again_elsewhere),
       cmocka_unit_test(the_first_error_sticks),

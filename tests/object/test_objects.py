@@ -95,14 +95,15 @@ class LinkedByOthers(ElfTest):
             for driver, sources, expected in cases:
                 self.tool(arch, driver, "-B.", "-c", "-O2", "-g", "-fPIC", "-fcommon", *sources)
                 objects = [source.stem + ".o" for source in sources]
-                # lld 14 can't trim the padding in the RISC-V C library, so it links dynamically.
-                for linking in (["-static"], ["-fuse-ld=lld", "-B."]):
-                    if arch == "rv64" and driver == "g++" and "-B." in linking:
-                        linking += ["-shared-libgcc"]
-                    with self.subTest(arch=arch, driver=driver, linking=linking):
-                        self.tool(arch, driver, *linking, *objects, "-o", "program")
+                self.tool(arch, driver, "-static", *objects, "-o", "by_ld")
+                # lld 14 refuses the RISC-V start-up files, so it makes a library without them.
+                self.tool(arch, driver, "-fuse-ld=lld", "-B.", "-shared", "-nostartfiles", *objects,
+                          "-o", "library.so")
+                self.tool(arch, driver, self.folder / "library.so", "-o", "by_lld")
+                for name in ("by_ld", "by_lld"):
+                    with self.subTest(arch=arch, driver=driver, name=name):
                         self.assertEqual(output_of(*QEMU[arch], "-L", f"/usr/{TRIPLES[arch]}",
-                                                   self.folder / "program"), expected)
+                                                   self.folder / name), expected)
 
 
 class Promotion(ElfTest):

@@ -59,20 +59,20 @@ static uint32_t word_distance(int64_t distance, unsigned bits, unsigned lowest) 
 static uint32_t opposite_over(uint32_t bits, unsigned size) {
   bool tests_flags = bits >> 24 == 0x54;
   if (tests_flags && (bits & 14) == 14)
-    return A64_WORD_NOP;  // Both `al` and `nv` mean always.
+    return TRINE_A64_BITS_NOP;  // Both `al` and `nv` mean always.
   return (bits ^ (tests_flags ? 1 : 1 << 24)) | word_distance(size, 14, 5);
 }
 
 void a64_write_far_address(uint8_t *at, unsigned reg, uint64_t address, uint64_t target) {
-  store_le(at, 4, A64_WORD_ADRP | a64_adr_immediate((target >> 12) - (address >> 12)) | reg);
-  store_le(at + 4, 4, A64_WORD_ADD | (target & 0xfff) << 10 | reg << 5 | reg);
+  store_le(at, 4, TRINE_A64_BITS_ADRP | a64_adr_immediate((target >> 12) - (address >> 12)) | reg);
+  store_le(at + 4, 4, TRINE_A64_BITS_ADD_X_IMM | (target & 0xfff) << 10 | reg << 5 | reg);
 }
 
 // The load from [base] that does what this load of a literal does.
 static uint32_t load_through(uint32_t bits, unsigned base) {
   static const uint32_t loads[2][4] = {
-      {0xb9400000, 0xf9400000, 0xb9800000, 0xf9800000},    // ldr w, ldr x, ldrsw, prfm
-      {0xbd400000, 0xfd400000, 0x3dc00000, A64_WORD_NOP},  // ldr s, ldr d, ldr q
+      {TRINE_A64_BITS_LDR_W, TRINE_A64_BITS_LDR_X, TRINE_A64_BITS_LDRSW_X, TRINE_A64_BITS_PRFM},
+      {TRINE_A64_BITS_LDR_S, TRINE_A64_BITS_LDR_D, TRINE_A64_BITS_LDR_Q, TRINE_A64_BITS_NOP},
   };
   return loads[bit_field(bits, 26, 1)][bits >> 30] | base << 5 | (bits & 31);
 }
@@ -86,11 +86,11 @@ static void write_far(uint8_t *at, const Item *item, uint64_t address, uint64_t 
   }
   a64_write_far_address(at, item->form == FORM_FAR_CALL ? LINK_REGISTER : reg, address, target);
   if (item->form == FORM_FAR_CALL)
-    store_le(at + 8, 4, A64_WORD_BLR | LINK_REGISTER << 5);
+    store_le(at + 8, 4, TRINE_A64_BITS_BLR | LINK_REGISTER << 5);
   else if (item->form == FORM_FAR_LITERAL)
     store_le(at + 8, 4, load_through(item->bits, reg));
   else if (item->form != FORM_FAR_ADDRESS)
-    store_le(at + 8, 4, A64_WORD_BR | reg << 5);
+    store_le(at + 8, 4, TRINE_A64_BITS_BR | reg << 5);
 }
 
 static void write_branch(uint8_t *at, const Item *item, uint64_t address, int64_t distance) {
@@ -105,14 +105,14 @@ static void write_branch(uint8_t *at, const Item *item, uint64_t address, int64_
     store_le(at, 4, item->bits | a64_adr_immediate((uint64_t)distance));
   } else if (form == FORM_OVER_JUMP) {
     store_le(at, 4, opposite_over(item->bits, 8));
-    store_le(at + 4, 4, A64_WORD_B | word_distance(distance - 4, 26, 0));
+    store_le(at + 4, 4, TRINE_A64_BITS_B | word_distance(distance - 4, 26, 0));
   } else {
     write_far(at, item, address, address + (uint64_t)distance);
   }
 }
 
 static void write_nops(uint8_t *at, size_t size) {
-  fill_pattern(at, size, 4, A64_WORD_NOP);
+  fill_pattern(at, size, 4, TRINE_A64_BITS_NOP);
 }
 
 const EmitTarget a64_emit_target = {

@@ -154,11 +154,11 @@ static uint32_t patched(uint32_t word, const RelocationKind *kind, uint64_t valu
       word = with_field(word, 29, 2, (int64_t)value < 0 ? 0 : 2);
       return with_field(word, 5, 16, (int64_t)value < 0 ? ~part : part);
     case FIELD_BECOMES_MOVZ:
-      return with_field(0xd2a00000, 5, 16, part);  // movz x0, #part, lsl #16
+      return with_field(TRINE_A64_BITS_MOVZ_X | 1 << 21, 5, 16, part);  // movz x0, #part, lsl #16
     case FIELD_BECOMES_MOVK:
-      return with_field(0xf2800000, 5, 16, part);  // movk x0, #part
+      return with_field(TRINE_A64_BITS_MOVK_X, 5, 16, part);  // movk x0, #part
     default:
-      return A64_WORD_NOP;
+      return TRINE_A64_BITS_NOP;
   }
 }
 
@@ -172,8 +172,8 @@ static void patch(uint8_t *at, const RelocationKind *kind, uint64_t value) {
 // The procedure call standard lets a linker overwrite x16 between a call and its target.
 static void write_stub(uint8_t *at, uint64_t address, uint64_t slot) {
   a64_write_far_address(at, 16, address, slot);
-  store_le(at + 8, 4, 0xf9400210);  // ldr x16, [x16]
-  store_le(at + 12, 4, A64_WORD_BR | 16 << 5);
+  store_le(at + 8, 4, TRINE_A64_BITS_LDR_X | 16 << 5 | 16);
+  store_le(at + 12, 4, TRINE_A64_BITS_BR | 16 << 5);
 }
 
 const ObjectTarget a64_object_target = {
