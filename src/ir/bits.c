@@ -135,7 +135,7 @@ IrBits infer_bits(const IrBuilder *ir, const IrInsn *insn) {
       width = least(width, ir_type_bytes(insn->type) * 8);
     return (IrBits){(uint8_t)width, 64, insn->op == IR_NAN_BOX};
   }
-  if (insn->op == IR_FCOMPARE)
+  if (insn->op == IR_FCOMPARE || insn->op == IR_ANY_BITS)
     return general_bits(1, 64);
   if (insn->op == IR_LOAD && insn->aux & IR_SIGNED)
     return general_bits(64, lane_bits);

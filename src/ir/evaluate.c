@@ -32,6 +32,8 @@ IrValue ir_evaluate(const IrInsn *insn, IrValue a, IrValue b, IrValue c, FloatEn
       return keep_bytes(a, ir_type_bytes(insn->type));
     case IR_PAIR:
       return (IrValue){.u64 = {a.u64[0], b.u64[0]}};
+    case IR_ANY_BITS:
+      return value_of((a.u64[0] | a.u64[1]) != 0);
     case IR_KEEP_LOW:
       return keep_bytes(a, insn->aux);
     case IR_NAN_BOX:

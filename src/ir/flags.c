@@ -97,15 +97,16 @@ static IrRef after_float_compare(IrBuilder *ir, IrCondition condition, IrType ty
 }
 
 // The value of a variable that ir_set_flags_if() chose, on one side of its choice.
-static IrRef arm_of(const IrBuilder *ir, IrRef value, IrRef holds, bool side) {
+static IrRef arm_of(IrBuilder *ir, IrRef value, IrRef holds, bool side) {
   const IrInsn *insn = ir_at(ir, value);
+  if (value == holds && ir_bits(ir, holds).width <= 1)
+    return ir_const(ir, side);
   if (insn->op != IR_SELECT || insn->a != holds || insn->type != IR_I64)
     return value;
   return side ? insn->b : insn->c;
 }
 
-static IrRef after_choice(IrBuilder *ir, const IrInsn *insn) {
-  IrRef holds = ir_at(ir, insn->a)->a;
+static IrRef after_choice(IrBuilder *ir, const IrInsn *insn, IrRef holds) {
   IrRef sides[2];
   for (int side = 0; side < 2; side++)
     sides[side] = ir_op(ir, insn->op, insn->type, insn->aux, arm_of(ir, insn->a, holds, side),
@@ -120,9 +121,10 @@ static IrRef after_choice(IrBuilder *ir, const IrInsn *insn) {
 IrRef fold_condition(IrBuilder *ir, const IrInsn *insn) {
   const IrInsn *source = ir_at(ir, insn->a);
   if (source->op == IR_SELECT && source->type == IR_I64)
-    return after_choice(ir, insn);
+    return after_choice(ir, insn, source->a);
+  // A choice between kinds 1 and 0 has been folded to its own condition.
   if (source->op != IR_CONST)
-    return 0;
+    return ir_bits(ir, insn->a).width <= 1 ? after_choice(ir, insn, insn->a) : 0;
   FlagsKind kind = (FlagsKind)source->imm;
   IrCondition condition = insn->aux;
   if (kind == FLAGS_BITS) {

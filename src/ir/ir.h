@@ -84,6 +84,7 @@ typedef enum {
   X(PAIR, 2, PURE)         /* The vector whose halves are the general values a and b. */           \
   X(SPLAT, 1, PURE)        /* The general value a in every lane. */                                \
   X(EXTRACT, 1, PURE)      /* Lane aux of a, as a general value. The type is a's. */               \
+  X(ANY_BITS, 1, PURE)     /* A general 1 if the vector a isn't all zeros, else 0. */              \
   X(INSERT, 2, PURE)       /* a with the general value b in lane aux. */                           \
   X(KEEP_LOW, 1, PURE)     /* The low aux bytes of the vector a: 1, 2, 4 or 8. */                  \
   X(SHUFFLE, 3, PURE)      /* Each byte of c picks a byte: 0-15 of a, 16-31 of b, or else zero. */ \
@@ -127,6 +128,7 @@ enum {
   IR_BY_ZERO_IS_ONES = 1 << 4,
   IR_NAN_IS_MAX = 1 << 4,
   IR_ROUND_EXACT = 1 << 4,
+  IR_ANY_NAN = 1 << 5,  // From FADD to FMA: the JIT has seen to NaNs and underflow by itself.
   IR_SOURCE_TYPE_SHIFT = 8,
 };
 
@@ -254,5 +256,5 @@ static inline bool ir_is_scalar_float(IrType type) {
 static inline bool ir_gives_general(const IrInsn *insn) {
   if (insn->op == IR_FCOMPARE)
     return ir_types[insn->type].lanes == 1;
-  return insn->op == IR_EXTRACT || ir_is_general(insn->type);
+  return insn->op == IR_EXTRACT || insn->op == IR_ANY_BITS || ir_is_general(insn->type);
 }

@@ -16,11 +16,11 @@ static void assume_narrow(IrBuilder *ir, IrRef ref, unsigned bits) {
   ir_assume(ir, ref, (IrBits){64, (uint8_t)min_u64(bits, 64), false});
 }
 
-static void check_in_window(Region *region, IrRef value) {
+static void check_in_window(Region *region, const Node *node, IrRef value) {
   IrBuilder *ir = &region->ir;
   unsigned bits = window_bits(region);
   IrRef excess = ir_binary_const(ir, IR_AND, IR_I64, value, ~low_mask(bits));
-  ir_fault_if(ir, excess, GUARD_GUESS, 0);
+  guard_guess(region, node, excess);
   if (!ir_is_const(ir, value))
     ir_assume(ir, value, (IrBits){(uint8_t)bits, (uint8_t)(bits + 1), false});
 }
@@ -61,7 +61,7 @@ static bool check_terms(Region *region, const Node *node, IrRef sum) {
     return false;
   for (size_t i = 0; i < COUNT_OF(terms); i++)
     if (term_width(ir, terms[i]) >= GUARDED_BITS)
-      check_in_window(region, terms[i].value);
+      check_in_window(region, node, terms[i].value);
   return true;
 }
 
@@ -89,7 +89,7 @@ static void check_address(Region *region, const Node *node, const IrInsn *access
                     (is_sum(ir, access->a) && check_terms(region, node, access->a))))
     return;
   if (!is_exact && !map_get(region->tripped, node->pc)) {
-    check_in_window(region, access->a);
+    check_in_window(region, node, access->a);
     return;
   }
   IrRef address = ir_binary_const(ir, IR_ADD, IR_I64, access->a, access->imm);

@@ -180,6 +180,11 @@ Reg define_fresh(Generator *g, IrRef ref) {
   return g->result;
 }
 
+Reg define_in_place(Generator *g, IrRef operand) {
+  g->result = value_of_ref(g, operand)->reg;
+  return g->result;
+}
+
 static bool ends_now(const Generator *g, Reg reg) {
   return reg != NO_REG && g->holders[reg] && value_of_ref(g, g->holders[reg])->end == g->now;
 }

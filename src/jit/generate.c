@@ -34,7 +34,7 @@ static void generate_conditional(Generator *g, IrRef ref) {
   const IrInsn *insn = insn_at(g, ref);
   unsigned condition = host_test(g, insn->a);
   Label label = insn->op == IR_BRANCH ? label_for_exit(g, &g->region->exits.items[insn->imm])
-                                      : add_guard_site(g, insn->aux == GUARD_GUESS);
+                                      : add_guard_site(g, insn->aux, insn->imm);
   host_jump_if(g, condition, label);
   finish_operation(g, ref);
 }
@@ -56,7 +56,8 @@ static void generate_switch(Generator *g, const Exit *exits, size_t count) {
   for (size_t i = 0; i < count && !code_is_full(&g->code); i++)
     labels[i] = label_for_exit(g, &exits[i]);
   if (!code_is_full(&g->code))
-    host_switch(g, target, temporary, exits, labels, count, add_guard_site(g, true));
+    host_switch(g, target, temporary, exits, labels, count,
+                add_guard_site(g, GUARD_GUESS, g->mark->imm));
   free(labels);
 }
 
@@ -71,7 +72,7 @@ static void generate_ending(Generator *g) {
   } else if (block->ending == END_SWITCH) {
     generate_switch(g, last - block->last->edge_count, block->last->edge_count);
   } else if (block->ending == END_INTERPRET) {
-    host_jump(g, add_guard_site(g, true), label_of_next_block(g));
+    host_jump(g, add_guard_site(g, GUARD_GUESS, g->mark->imm), label_of_next_block(g));
   } else {
     host_hold_target(g, place_of(g, block->target));
     move_to_layout(g, NULL);

@@ -154,6 +154,8 @@ Place use_anywhere(Generator *g, IrRef ref);
 // preferably `reusable`; a fresh one is not.
 Reg define(Generator *g, IrRef ref, IrRef reusable);
 Reg define_fresh(Generator *g, IrRef ref);
+// That of an operand which is in a register and has no more uses.
+Reg define_in_place(Generator *g, IrRef operand);
 Reg take_temporary(Generator *g, bool is_vector);
 // Empties a particular register. Comes before any use.
 void claim_register(Generator *g, Reg reg);
@@ -170,4 +172,4 @@ void move_to_layout(Generator *g, Block *target);
 
 // sites.c. The first is for the next host instruction; the second gives a label to jump to.
 void add_access_site(Generator *g);
-Label add_guard_site(Generator *g, bool is_guess);
+Label add_guard_site(Generator *g, FaultKind guard, uint64_t guessed_at);

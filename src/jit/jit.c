@@ -114,8 +114,10 @@ static Progress leave_at_site(Jit *jit, const Site *site) {
   for (unsigned i = 0; i < site->inlined_depth; i++)
     push_frame(jit);
   Compiled *compiled = &jit->compiled.items[site->region];
-  if (site->is_guess && map_put(&jit->tripped, site->pc, true) && compiled->trips_left > 0 &&
-      --compiled->trips_left == 0) {
+  jit->region.checks_each_float |= site->guard == GUARD_FLOATS && compiled->trips_left == 1;
+  bool was_guess = site->guard == GUARD_FLOATS ||
+                   (site->guard == GUARD_GUESS && map_put(&jit->tripped, site->guessed_at, true));
+  if (was_guess && compiled->trips_left > 0 && --compiled->trips_left == 0) {
     Entry *entry = jit_entry(jit, compiled->entry);
     if (entry)
       jit_compile(jit, compiled->entry, entry);

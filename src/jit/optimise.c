@@ -7,7 +7,7 @@
 #include "ir/fold.h"
 #include "jit/addresses.h"
 #include "jit/facts.h"
-#include "jit/region.h"
+#include "jit/float_runs.h"
 
 enum { LONGEST_COMPARE_CHAIN = 4 };
 
@@ -18,6 +18,8 @@ typedef struct {
   const Node *node;
   IrRef first_lifted;
   IrRef float_flags;  // As read, if nothing can have raised any since.
+  FloatRun run;
+  bool may_run;  // This instruction may be part of a run.
   bool owes_poll;
   bool has_ended;
 } Optimiser;
@@ -37,7 +39,7 @@ static void pay_poll(Optimiser *o) {
 static void check_budget(Optimiser *o) {
   IrRef longest = ir_const(o->ir, o->region->nodes.count);
   IrRef budget = ir_get(o->ir, IR_VAR_BUDGET);
-  ir_fault_if(o->ir, ir_compare(o->ir, IR_I64, IR_LT, budget, longest), GUARD_BUDGET, 0);
+  ir_fault_if(o->ir, ir_compare(o->ir, IR_I64, IR_LT, budget, longest), GUARD_STOP, 0);
 }
 
 // A quiet comparison is often written as a signaling one between saving and restoring the flags.
@@ -54,13 +56,15 @@ static IrRef copy_float_operation(Optimiser *o, IrInsn insn) {
   if (insn.op == IR_FCOMPARE && o->float_flags && ir_is_scalar_float(insn.type) &&
       !region->has_soft_floats && !map_get(region->tripped, o->node->pc)) {
     unsigned unordered = IR_FLOAT_UNORDERED | IR_FLOAT_SILENT;
-    ir_fault_if(o->ir, ir_op(o->ir, IR_FCOMPARE, insn.type, unordered, insn.a, insn.b, 0),
-                GUARD_GUESS, 0);
+    guard_guess(region, o->node,
+                ir_op(o->ir, IR_FCOMPARE, insn.type, unordered, insn.a, insn.b, 0));
     insn.aux = (insn.aux & ~IR_FLOAT_SIGNALING) | IR_FLOAT_SILENT;
     return ir_emit(o->ir, insn);
   }
   o->float_flags = 0;
-  return ir_emit(o->ir, insn);
+  if (o->may_run)
+    pay_poll(o);
+  return run_emit(&o->run, insn, o->may_run);
 }
 
 static IrRef copy_operation(Optimiser *o, IrInsn insn, bool is_trial) {
@@ -72,7 +76,7 @@ static IrRef copy_operation(Optimiser *o, IrInsn insn, bool is_trial) {
   if (insn.op == IR_ENV_GET || insn.op == IR_ENV_SET || ir_ops[insn.op].effect == IR_FLOAT)
     return copy_float_operation(o, insn);
   if (insn.op != IR_LOAD && insn.op != IR_STORE)
-    return ir_emit(o->ir, insn);
+    return run_emit(&o->run, insn, false);
   pay_poll(o);
   return emit_checked_access(o->region, o->node, insn);
 }
@@ -99,11 +103,11 @@ static void commit_instruction(Optimiser *o, const Lifted *lifted) {
   for (IrRef ref = lifted->first; ref < lifted->end && !o->region->failed; ref++) {
     const IrInsn *insn = ir_at(&o->region->lifted, ref);
     if (insn->op == IR_SET)
-      ir_set(o->ir, (IrVar)insn->aux, copy_of(o, insn->a));
+      run_set(&o->run, (IrVar)insn->aux, copy_of(o, insn->a));
   }
   if (o->region->machine->counts_instructions)
-    ir_set(o->ir, IR_VAR_BUDGET,
-           ir_binary_const(o->ir, IR_SUB, IR_I64, ir_get(o->ir, IR_VAR_BUDGET), 1));
+    run_set(&o->run, IR_VAR_BUDGET,
+            ir_binary_const(o->ir, IR_SUB, IR_I64, ir_get(o->ir, IR_VAR_BUDGET), 1));
 }
 
 // The caller says where the exit is, once it knows.
@@ -167,7 +171,7 @@ static void copy_switch(Optimiser *o, IrRef target, const Edge *edges) {
     branch_to(o, compare_with(o, IR_EQ, target, edges[i].pc), &edges[i]);
   if (o->has_ended)
     return;
-  ir_fault_if(o->ir, compare_with(o, IR_NE, target, edges[0].pc), GUARD_GUESS, 0);
+  guard_guess(o->region, o->node, compare_with(o, IR_NE, target, edges[0].pc));
   end_block(o, END_NEXT, 0, edges, 1);
 }
 
@@ -194,7 +198,7 @@ static void copy_node(Optimiser *o, bool is_last) {
   if (node->ending == END_SWITCH)
     strays = compare_with(o, IR_NE, operand, edges[0].pc);
   if (strays && node->edge_count == 1)
-    ir_fault_if(o->ir, strays, GUARD_GUESS, 0);
+    guard_guess(o->region, o->node, strays);
   commit_instruction(o, lifted);
   if (node->edge_count == 2)
     branch_to(o, strays, &edges[1]);
@@ -203,8 +207,14 @@ static void copy_node(Optimiser *o, bool is_last) {
               node->edge_count > 0);
 }
 
+static bool may_be_in_run(const Region *region, const Node *node, bool is_last) {
+  return !is_last && node->edge_count == 1 && node->lifted != NO_ID &&
+         !region->instructions.items[node->lifted].has_effects && !region->has_soft_floats &&
+         !region->checks_each_float;
+}
+
 static void optimise_block(Region *region, Block *block) {
-  Optimiser o = {.region = region, .ir = &region->ir, .block = block};
+  Optimiser o = {.region = region, .ir = &region->ir, .block = block, .run.region = region};
   bool is_entry = block == region->blocks.items;
   o.owes_poll = block->is_header || (is_entry && region->may_leave_by_call);
   block->is_stale = false;
@@ -216,7 +226,11 @@ static void optimise_block(Region *region, Block *block) {
   for (uint32_t i = 0; i < block->node_count && !o.has_ended && !region->failed; i++) {
     o.node = &region->nodes.items[region->order.items[block->first_node + i]];
     uint16_t depth = (uint16_t)region->frames.items[o.node->frame].depth;
-    ir_emit(o.ir, (IrInsn){.op = IR_MARK, .type = IR_I64, .aux = depth, .imm = o.node->pc});
+    o.may_run = may_be_in_run(region, o.node, i + 1 == block->node_count);
+    if (!o.may_run || run_is_full(&o.run))
+      run_close(&o.run);
+    if (!o.run.is_open)
+      ir_emit(o.ir, (IrInsn){.op = IR_MARK, .type = IR_I64, .aux = depth, .imm = o.node->pc});
     if (i == 0 && region->machine->counts_instructions && (block->is_header || block->is_arrival))
       check_budget(&o);
     copy_node(&o, i + 1 == block->node_count);

@@ -24,9 +24,11 @@ typedef uint32_t LoopId;  // 0 is the region itself.
 
 enum { REGION_MOST_NODES = 4000, SWITCH_MOST_SLOTS = 1 << 15 };
 
-// The FaultKind of a guard that only a wrong guess trips. Such trips lead to compiling again.
+// The JIT's own guards have the kinds that no lifter uses. Trips of the first two lead to compiling
+// again, without the guess made at the pc in the guard's imm, or without runs of floats.
 #define GUARD_GUESS FAULT_NONE
-#define GUARD_BUDGET FAULT_ABORT
+#define GUARD_FLOATS FAULT_HOST_CALL
+#define GUARD_STOP FAULT_ABORT
 
 typedef enum {
   END_NEXT,    // One edge.
@@ -44,6 +46,7 @@ typedef struct {
   IrRef first, end;
   uint32_t size;
   bool needs_interpreter;
+  bool has_effects;  // Beyond variables and float flags, so it can't be part of a run.
   VarSet read, written;
 } Lifted;
 
@@ -131,7 +134,8 @@ typedef struct {
   uint64_t entry;
   bool starts_in_loop;
   bool has_soft_floats;  // The guest has left the float modes that the host shares.
-  const Map *tripped;    // The addresses where a guess has failed.
+  bool checks_each_float;
+  const Map *tripped;  // The addresses where a guess has failed.
   VarSet pinned;
   bool failed;
 
@@ -180,6 +184,10 @@ unsigned exit_penalty(const Region *region, const Block *block, const Exit *exit
 // Adds a node or an edge. On failure, `failed` is set.
 NodeId region_add_node(Region *region, Node node);
 void region_add_edge(Region *region, Edge edge);
+
+static inline void guard_guess(Region *region, const Node *node, IrRef is_wrong) {
+  ir_emit(&region->ir, (IrInsn){IR_FAULT_IF, IR_I64, GUARD_GUESS, is_wrong, 0, 0, node->pc});
+}
 
 static inline bool loop_contains(const Region *region, LoopId outer, LoopId inner) {
   while (inner != outer && inner != 0)

@@ -51,11 +51,12 @@ static void describe(Generator *g, IrRef ref, unsigned var) {
   add_tagged(g, place.is_vector ? WORD_VECTOR : WORD_GENERAL, var, (unsigned)place.offset);
 }
 
-static uint32_t add_site(Generator *g, bool is_guess) {
+static uint32_t add_site(Generator *g, FaultKind guard, uint64_t guessed_at) {
   Site site = {.pc = (uint32_t)g->mark->imm,
                .snapshot = (uint32_t)g->sites->words.count,
                .inlined_depth = (uint8_t)g->mark->aux,
-               .is_guess = is_guess};
+               .guessed_at = (uint32_t)guessed_at,
+               .guard = guard};
   for (unsigned i = 0; i < g->region->var_count; i++) {
     IrVar var = g->region->vars[i];
     if (g->current[var] != g->stored[var])
@@ -67,14 +68,14 @@ static uint32_t add_site(Generator *g, bool is_guess) {
 }
 
 void add_access_site(Generator *g) {
-  AccessSite access = {code_offset(&g->code), add_site(g, false)};
+  AccessSite access = {code_offset(&g->code), add_site(g, FAULT_READ, 0)};
   g->code.failed |= !VEC_PUSH(&g->sites->accesses, access);
 }
 
-Label add_guard_site(Generator *g, bool is_guess) {
+Label add_guard_site(Generator *g, FaultKind guard, uint64_t guessed_at) {
   SectionId before = code_switch(&g->code, SECTION_COLD);
   Label label = code_here(&g->code);
-  host_leave_at_site(g, add_site(g, is_guess));
+  host_leave_at_site(g, add_site(g, guard, guessed_at));
   code_switch(&g->code, before);
   return label;
 }

@@ -8,10 +8,11 @@
 
 typedef struct {
   uint32_t pc;
-  uint32_t snapshot;  // In Sites.words.
-  uint32_t region;    // The runtime's number for it.
+  uint32_t guessed_at;  // The instruction whose guard it is, which in a run is past pc.
+  uint32_t snapshot;    // In Sites.words.
+  uint32_t region;      // The runtime's number for it.
   uint8_t inlined_depth;
-  bool is_guess;
+  uint8_t guard;  // The FaultKind of its FAULT_IF.
 } Site;
 
 // A host instruction that may fault.

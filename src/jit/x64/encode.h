@@ -93,7 +93,7 @@ enum {
   V_FROM_GENERAL = SSE | 0x6e,
   V_TO_GENERAL = SSE | 0x7e,
   V_LOW_HALF = PREFIX_F3 | MAP_0F | 0x7e,
-  V_INSERT_SINGLE = SSE3A | 0x21,
+  V_TEST = SSE38 | 0x17,
 };
 
 // A register, memory, or a label's place.

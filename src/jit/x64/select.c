@@ -151,7 +151,7 @@ unsigned host_operands(const Generator *g, IrRef ref, IrRef operands[HOST_MOST_O
 
 static void select_poll(Generator *g) {
   x64_alu(&g->code, WIDE, ALU_CMP, RSP, rm_at(MACHINE, offsetof(Machine, poll)));
-  x64_jump_if(&g->code, IF_BELOW, add_guard_site(g, false));
+  x64_jump_if(&g->code, IF_BELOW, add_guard_site(g, GUARD_STOP, 0));
 }
 
 static bool select_natively(Generator *g, IrRef ref) {

@@ -25,7 +25,7 @@ Sum match_address(const Generator *g, const IrInsn *access);
 
 // How a value's truth is tested: by comparing two values, or by their common bits.
 typedef struct {
-  IrOp op;  // COMPARE, FCOMPARE, or AND for "is not zero".
+  IrOp op;  // COMPARE, FCOMPARE, ANY_BITS, or AND for "is not zero".
   IrType type;
   unsigned aux;
   IrRef a, b;

@@ -10,7 +10,6 @@ enum {
   V_COMPARE_QUIETLY = MAP_0F | 0x2e,
   V_COMPARE_SIGNALING = MAP_0F | 0x2f,
   V_COMPARE_LANES = MAP_0F | 0xc2,
-  V_TEST = SSE38 | 0x17,
   V_ROUND = SSE3A | 0x08,
   ROUND_WITHOUT_INEXACT = 8,
 };
@@ -125,6 +124,10 @@ static void clear_above(const Selection *s, Reg result, IrRef upper) {
 static void check_result(const Selection *s, Reg result, IrRef upper, bool may_round_up_to_normal) {
   IrType type = s->insn->type;
   unsigned bits = ir_types[type].lane_bits;
+  if (s->insn->aux & IR_ANY_NAN) {
+    clear_above(s, result, upper);
+    return;
+  }
   RarePath rare = begin_rare_path(s->g, s->ref);
   if (may_round_up_to_normal &&
       s->g->region->machine->cpu.float_env.modes & FLOAT_TINY_BEFORE_ROUNDING) {
@@ -152,7 +155,7 @@ static void select_arithmetic(const Selection *s, unsigned opcode) {
   }
   Reg a = use_register(s->g, first);
   Rm b = use_rm(s->g, second);
-  Reg result = define_fresh(s->g, s->ref);
+  Reg result = insn->aux & IR_ANY_NAN ? define(s->g, s->ref, first) : define_fresh(s->g, s->ref);
   bool has_one_source = insn->op == IR_FSQRT && !ir_is_scalar_float(insn->type);
   x64_vex(s->code, form_of(insn->type) | MAP_0F | opcode, result, has_one_source ? NO_REG : a, b);
   check_result(s, result, first, insn->op == IR_FMUL);
@@ -164,7 +167,8 @@ static void select_fused(const Selection *s) {
   Reg a = use_register(s->g, insn->a);
   Rm b = use_rm(s->g, insn->b);
   Rm c = use_rm(s->g, insn->c);
-  Reg result = define_fresh(s->g, s->ref);
+  bool overwrites_addend = insn->aux & IR_ANY_NAN && c.is_register && !has_uses(s->g, insn->c);
+  Reg result = overwrites_addend ? define_in_place(s->g, insn->c) : define_fresh(s->g, s->ref);
   move_vector(s->g, result, c);
   x64_vex(s->code,
           (is_double(insn->type) ? WIDE : 0) |

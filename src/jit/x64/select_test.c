@@ -27,6 +27,8 @@ Test match_test(const Generator *g, IrRef value) {
                        !g->region->has_soft_floats;
   if (is_float_test)
     return (Test){IR_FCOMPARE, insn->type, insn->aux, insn->a, insn->b};
+  if (insn->op == IR_ANY_BITS)
+    return (Test){IR_ANY_BITS, insn->type, IR_NE, insn->a, 0};
   if (insn->op != IR_COMPARE || !ir_is_general(insn->type))
     return bits_test(g, IR_I64, IR_NE, value);
   const IrInsn *second = insn_at(g, insn->b);
@@ -66,7 +68,10 @@ Condition emit_test(Generator *g, Test test) {
   int32_t immediate = 0;
   if (test.op == IR_FCOMPARE)
     return emit_float_test(g, test);
-  if (test.op == IR_AND) {
+  if (test.op == IR_ANY_BITS) {
+    Reg vector = use_register(g, test.a);
+    x64_vex(&g->code, V_TEST, vector, NO_REG, rm_register(vector));
+  } else if (test.op == IR_AND) {
     emit_bits_test(g, test);
   } else if (as_immediate(g, test.b, test.type, &immediate)) {
     x64_alu_imm(&g->code, wide_if(test.type), ALU_CMP, use_rm(g, test.a), immediate);
