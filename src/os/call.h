@@ -247,8 +247,8 @@ void call_unwind(Call *call, uint64_t stack);
 // The built-in function at CALLBACK_RETURN_ADDRESS.
 uint64_t call_resume(Call *call);
 
-// Runs the exit handlers and destructors, flushes the streams and exits.
-void call_exit(Call *call, int status);
+// Runs the exit handlers and destructors, flushes the streams and exits; or as quick_exit.
+void call_exit(Call *call, int status, bool is_quick);
 // Exits at once, as a system call does.
 void call_exit_raw(Call *call, int status);
 // Calls the signal's handler or takes its default action, and then gives 0.

@@ -99,13 +99,16 @@ bool process_waiting_call(const Process *process, size_t depth, WaitingCall *cal
 
 // Exiting.
 
+// values[0] is the status, and values[1] says whether the exit is quick.
 static void continue_exit(Call *call, Waiting *waiting) {
   Runtime *runtime = call->runtime;
-  Libc *libc = &runtime->libc;
-  if (libc->exit_handlers.count > 0) {
-    ExitHandler handler = libc->exit_handlers.items[--libc->exit_handlers.count];
+  ExitHandlers *handlers = &runtime->libc.exit_handlers[waiting->values[1]];
+  if (handlers->count > 0) {
+    ExitHandler handler = handlers->items[--handlers->count];
     set_argument(call, 0, handler.argument);
     call_guest(call, waiting, handler.function);
+  } else if (waiting->values[1]) {
+    call_exit_raw(call, (int)waiting->values[0]);
   } else if (runtime->destructors_left > 0) {
     uint64_t slot =
         call->process->image->fini_array.address + --runtime->destructors_left * word_bytes(call);
@@ -115,10 +118,11 @@ static void continue_exit(Call *call, Waiting *waiting) {
   }
 }
 
-void call_exit(Call *call, int status) {
+void call_exit(Call *call, int status, bool is_quick) {
   Waiting *waiting = call_wait(call, continue_exit, 0);
   if (waiting) {
     waiting->values[0] = (uint64_t)status;
+    waiting->values[1] = is_quick;
     continue_exit(call, waiting);
   }
 }
@@ -170,6 +174,7 @@ static bool call_next_constructor(Call *call, Waiting *waiting) {
 static void after_main(Call *call, Waiting *waiting) {
   waiting->resume = continue_exit;
   waiting->values[0] = argument(call, 0);
+  waiting->values[1] = false;
   continue_exit(call, waiting);
 }
 

@@ -163,6 +163,12 @@ class GuardTest(GuestTest):
         self.assertNotEqual(guest.wait(60), 0)
         self.assertIn(b"Broken pipe", guest.stderr.read())
 
+    def test_a_quick_exit_runs_only_its_own_handlers(self):
+        self.compile("atexit(slow); at_quick_exit(quick); quick_exit(5);",
+                     before='void slow() { write(1, "s", 1); } void quick() { write(1, "q", 1); }')
+        done = self.trine("p.s")
+        self.assertEqual((done.returncode, done.stdout), (5, b"q"))
+
     def test_a_raw_exit_writes_what_libc_holds_and_warns(self):
         self.compile('printf("held"); syscall(SYS_exit, 5);')
         done = self.trine("p.s")

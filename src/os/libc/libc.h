@@ -42,11 +42,13 @@ typedef struct {
   uint64_t function, argument;
 } ExitHandler;
 
+typedef VEC(ExitHandler) ExitHandlers;
+
 typedef struct {
-  Stream *streams[MAX_STREAMS];  // The standard ones are made when first used.
-  unsigned stream_count;         // Those from here on have never been used.
-  VEC(ExitHandler) exit_handlers;
-  Text token;  // A number's text, on its way to the host's libc.
+  Stream *streams[MAX_STREAMS];   // The standard ones are made when first used.
+  unsigned stream_count;          // Those from here on have never been used.
+  ExitHandlers exit_handlers[2];  // For exit, and for quick_exit.
+  Text token;                     // A number's text, on its way to the host's libc.
   locale_t c_locale;
   uint64_t next_token;  // strtok's.
   unsigned option_offset;

@@ -45,7 +45,8 @@ bool libc_init(Call *call) {
 void libc_free(Libc *libc) {
   for (size_t i = 0; i < libc->stream_count; i++)
     free(libc->streams[i]);
-  VEC_FREE(&libc->exit_handlers);
+  VEC_FREE(&libc->exit_handlers[false]);
+  VEC_FREE(&libc->exit_handlers[true]);
   text_free(&libc->token);
   if (libc->c_locale)
     freelocale(libc->c_locale);
@@ -65,8 +66,9 @@ static uint64_t run_errno_location(Call *call) {
   return LIBC_ERRNO;
 }
 
+// Here and for atexit, the variant says whether the exit is quick.
 static uint64_t run_exit(Call *call) {
-  call_exit(call, int_argument(call, 0));
+  call_exit(call, int_argument(call, 0), call_variant(call));
   return 0;
 }
 
@@ -77,11 +79,9 @@ static uint64_t run_exit_raw(Call *call) {
 
 static uint64_t run_atexit(Call *call) {
   enum { MAX_EXIT_HANDLERS = 1 << 20 };
-  Libc *libc = &call->runtime->libc;
+  ExitHandlers *handlers = &call->runtime->libc.exit_handlers[call_variant(call)];
   ExitHandler handler = {argument(call, 0), argument(call, 1)};
-  bool is_kept =
-      libc->exit_handlers.count < MAX_EXIT_HANDLERS && VEC_PUSH(&libc->exit_handlers, handler);
-  return is_kept ? 0 : UINT64_MAX;
+  return handlers->count < MAX_EXIT_HANDLERS && VEC_PUSH(handlers, handler) ? 0 : UINT64_MAX;
 }
 
 static uint64_t run_abort(Call *call) {
@@ -190,7 +190,8 @@ static const Builtin rows[] = {
     {"exit", run_exit, RETURNS_NOTHING, 0},
     {"_exit", run_exit_raw, RETURNS_NOTHING, 0},
     {"_Exit", run_exit_raw, RETURNS_NOTHING, 0},
-    {"quick_exit", run_exit_raw, RETURNS_NOTHING, 0},
+    {"quick_exit", run_exit, RETURNS_NOTHING, true},
+    {"at_quick_exit", run_atexit, RETURNS_INT, true},
     {"atexit", run_atexit, RETURNS_INT, 0},
     {"__cxa_atexit", run_atexit, RETURNS_INT, 0},
     {"__cxa_thread_atexit", run_atexit, RETURNS_INT, 0},
