@@ -73,8 +73,8 @@ static void add_hex(Text *out, uint64_t value, unsigned columns, char padding) {
 typedef struct {
   Lister *lister;
   Cursor cursor;
-  VEC(const Mark *) labels;  // Those that are shown.
-  const Mark *relocation;    // The first at this instruction, or NULL.
+  VEC(Mark) labels;        // Those that are shown.
+  const Mark *relocation;  // The first at this instruction, or NULL.
   Text instruction;
 } Reader;
 
@@ -102,15 +102,10 @@ static Str name_before(const Reader *reader, uint64_t address, int64_t *distance
     *distance = symbol ? (int64_t)(address - symbol->address) : 0;
     return symbol ? symbol->name : STR("");
   }
-  size_t before = 0;
-  for (size_t high = reader->labels.count; before < high;) {
-    size_t middle = (before + high) / 2;
-    if (reader->labels.items[middle]->offset <= offset)
-      before = middle + 1;
-    else
-      high = middle;
-  }
-  const Mark *label = before ? reader->labels.items[before - 1] : NULL;
+  const Mark *labels = reader->labels.items;
+  size_t before =
+      labels ? count_up_to(&labels->offset, sizeof *labels, reader->labels.count, offset) : 0;
+  const Mark *label = before ? &labels[before - 1] : NULL;
   *distance = (int64_t)(offset - (label ? label->offset : 0));
   return label ? label->name : part->name;
 }
@@ -185,7 +180,7 @@ static void list_part(Lister *lister, const Part *part) {
   Reader reader = {.lister = lister, .cursor = cursor_start(part)};
   for (size_t i = 0; i < part->marks.count; i++)
     if (is_shown(&part->marks.items[i]))
-      lister->out.failed |= !VEC_PUSH(&reader.labels, &part->marks.items[i]);
+      lister->out.failed |= !VEC_PUSH(&reader.labels, part->marks.items[i]);
   text_add_string(&lister->out, "Section ");
   add_printable(&lister->out, part->name);
   text_add_string(&lister->out, ":\n");

@@ -24,7 +24,8 @@ static void add_name(Text *out, Str name) {
   bool is_plain = name.size > 0 && (name.data[0] < '0' || name.data[0] > '9');
   for (size_t i = 0; i < name.size; i++) {
     char lower = (char)(name.data[i] | 0x20);
-    is_plain &= (lower >= 'a' && lower <= 'z') || memchr("0123456789_.$", name.data[i], 13);
+    is_plain &=
+        (lower >= 'a' && lower <= 'z') || (name.data[i] && strchr("0123456789_.$", name.data[i]));
   }
   text_add_string(out, is_plain ? "" : "\"");
   add_printable(out, name);

@@ -227,7 +227,7 @@ size_t trine_program_list_functions(const TrineProgram *program, char *text, siz
   if (program && program->is_linked)
     functions_find(&functions, arch_isa(program->arch), &program->image);
   for (size_t i = 0; i < functions.count; i++)
-    text_printf(&list, "%s%.*s", i ? ", " : "", STR_ARGS(functions.items[i]->name));
+    text_printf(&list, "%s%.*s", i ? ", " : "", STR_ARGS(functions.items[i].name));
   size_t length = (size_t)snprintf(text, size, "%s", text_string(&list));
   VEC_FREE(&functions);
   text_free(&list);

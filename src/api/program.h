@@ -46,8 +46,8 @@ static inline Diags *program_diags(TrineProgram *program) {
   return &program->reporting.diags;
 }
 
-// An AsmFiles.open, under the program's policy.
-int program_open_include(void *program, const char *path, AsmFileUse use);
+// An AsmFiles.open, under the policy of the program `user`.
+int program_open_include(void *user, const char *path, AsmFileUse use);
 
 typedef enum {
   PURPOSE_LINKING,  // An object for each source, with its lines and no debugging data.

@@ -78,3 +78,17 @@ static inline uint64_t hash_mix(uint64_t value) {
   value = (value ^ value >> 32) * 0xd6e8feb86659fd93U;
   return value ^ value >> 29;
 }
+
+// How many of the sorted entries are at or before the address. `first` is the first one's address.
+static inline size_t count_up_to(const uint64_t *first, size_t stride, size_t count,
+                                 uint64_t address) {
+  size_t low = 0;
+  while (low < count) {
+    size_t middle = low + (count - low) / 2;
+    if (load_le((const char *)first + middle * stride, 8) <= address)
+      low = middle + 1;
+    else
+      count = middle;
+  }
+  return low;
+}

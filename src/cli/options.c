@@ -164,6 +164,13 @@ TrineDialect parse_dialect(const char *text) {
                         parse_choice("dialect", text, "gnu|apple|listing|rars|venus"));
 }
 
+static TrineFormat parse_format(const char *text) {
+  int choice = parse_choice("format", text, "elf|bin|hex");
+  return choice == 0   ? TRINE_FORMAT_EXECUTABLE
+         : choice == 1 ? TRINE_FORMAT_BINARY
+                       : TRINE_FORMAT_HEX;
+}
+
 // A decimal or hexadecimal number. K, M and G multiply it by powers of `kilo`.
 static uint64_t parse_number(const char *option, const char *text, uint64_t kilo, uint64_t least,
                              uint64_t most) {
@@ -199,8 +206,6 @@ static TrineSeverity parse_log_level(const char *text) {
 // Each of these three returns false when the option isn't one of its own.
 
 static bool take_build_option(Options *options, int code, const char *name, const char *value) {
-  static const TrineFormat formats[] = {TRINE_FORMAT_EXECUTABLE, TRINE_FORMAT_BINARY,
-                                        TRINE_FORMAT_HEX};
   TrineProgramOptions *program = &options->program;
   switch (code) {
     case OPTION_FILE:
@@ -233,7 +238,7 @@ static bool take_build_option(Options *options, int code, const char *name, cons
       program->text_address = parse_number(name, value, KILO_BYTES, 0, UINT64_MAX);
       return true;
     case OPTION_FORMAT:
-      options->format = formats[parse_choice(name, value, "elf|bin|hex")];
+      options->format = parse_format(value);
       return true;
     case OPTION_COMPILE:
     case OPTION_COMPILE_ONLY:

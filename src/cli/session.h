@@ -35,7 +35,8 @@ bool session_start(Session *session);
 // Writes the log and the report, frees everything, and returns the exit status.
 int session_finish(Session *session, Ending ending);
 
-void session_report(void *session, const TrineDiagnostic *diagnostic);
+// A TrineReporter for the session `user`.
+void session_report(void *user, const TrineDiagnostic *diagnostic);
 // Returns false.
 bool session_error(Session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // Reads the input files into a new `program`.

@@ -148,7 +148,7 @@ static void note_address(Examiner *e, uint64_t address) {
   if (kind == REGION_IMAGE)
     describe_image_address(e, address, &text);
   else
-    text_add_string(&text, places[kind]);
+    text_printf(&text, "%s", places[kind]);
   examiner_note(e, NO_SPAN, "0x%" PRIx64 " is %s", address, text_string(&text));
   text_free(&text);
 }

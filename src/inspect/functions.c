@@ -92,21 +92,16 @@ void functions_find(Functions *functions, const Isa *isa, const Image *image) {
     if (!symbol->is_code || !is_function(symbol, use))
       continue;
     // Of the names for one address, the most telling comes last.
-    functions->count -= functions->count > 0 && VEC_LAST(functions)->address == symbol->address;
-    if (!VEC_PUSH(functions, symbol))
+    functions->count -= functions->count > 0 && VEC_LAST(functions).address == symbol->address;
+    if (!VEC_PUSH(functions, *symbol))
       break;
   }
   map_free(&uses);
 }
 
 const ImageSymbol *function_at(const Functions *functions, uint64_t address) {
-  size_t before = 0;
-  for (size_t high = functions->count; before < high;) {
-    size_t middle = (before + high) / 2;
-    if (functions->items[middle]->address <= address)
-      before = middle + 1;
-    else
-      high = middle;
-  }
-  return before ? functions->items[before - 1] : NULL;
+  const ImageSymbol *items = functions->items;
+  size_t before =
+      items ? count_up_to(&items->address, sizeof *items, functions->count, address) : 0;
+  return before ? &items[before - 1] : NULL;
 }

@@ -5,7 +5,7 @@
 #include "isa/isa.h"
 #include "object/image.h"
 
-typedef VEC(const ImageSymbol *) Functions;  // By address.
+typedef VEC(ImageSymbol) Functions;  // By address.
 
 // Fills an empty list, which stays short when memory has run out.
 void functions_find(Functions *functions, const Isa *isa, const Image *image);

@@ -110,8 +110,8 @@ static Known apply(Walk *walk) {
   Path *path = &walk->path;
   IrBuilder *ir = &walk->ir;
   ir_reset(ir);
-  for (IrVar var = 0; var < IR_VAR_FLAGS_KIND; var++)
-    if (knows(path, var))
+  for (unsigned var = 0; var < IR_VAR_FLAGS_KIND; var++)
+    if (knows(path, (IrVar)var))
       ir->vars[var] = ir_const(ir, path->values[var]);
   Known target = {0};
   if (!lift_next(walk->machine, ir, path->pc))

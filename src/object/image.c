@@ -14,19 +14,6 @@ const ImageSymbol *image_find_symbol(const Image *image, Str name) {
   return local;
 }
 
-// How many of the sorted entries are at or before the address. `first` is the first one's address.
-static size_t count_up_to(const uint64_t *first, size_t stride, size_t count, uint64_t address) {
-  size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (load_le((const char *)first + middle * stride, 8) <= address)
-      low = middle + 1;
-    else
-      count = middle;
-  }
-  return low;
-}
-
 const ImageSymbol *image_symbol_at(const Image *image, uint64_t address, bool is_code) {
   const ImageSymbol *symbols = image->symbols.items;
   if (image->symbols.count == 0)

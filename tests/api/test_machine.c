@@ -88,8 +88,8 @@ static void keep_diagnostic(void *user, const TrineDiagnostic *diagnostic) {
 
 TEST(errors_are_structured_and_stick) {
   char seen[100] = "";
-  TrineProgram *program =
-      trine_program_new(&(TrineProgramOptions){.reporter = {keep_diagnostic, seen}});
+  TrineProgram *program = trine_program_new(
+      &(TrineProgramOptions){.reporter = {.report = keep_diagnostic, .user = seen}});
   trine_program_add_text(program, "a.s", "li a0, 1\n  frob a0\n");
   assert_false(trine_program_link(program));
   assert_string_equal(seen, "a.s 2 3 'frob'");

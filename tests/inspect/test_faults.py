@@ -108,8 +108,8 @@ class FaultsTest(FolderTest):
                         self.assertEqual(frames(errors), expected, errors)
 
     def test_backtrace_names_functions_not_loop_labels(self):
-        self.write("a.s", "_start: bl outer\nouter: str x30, [sp, -16]!\nagain: bl inner\n b again\n"
-                          "inner: mov x0, 0\nloop: ldr x0, [x0]\n b loop\n")
+        self.write("a.s", "_start: bl outer\nouter: str x30, [sp, -16]!\nagain: bl inner\n"
+                          " b again\ninner: mov x0, 0\nloop: ldr x0, [x0]\n b loop\n")
         self.assertIn("backtrace:\n    inner at a.s:6\n    outer at a.s:3\n    _start at a.s:1\n",
                       self.trine("a.s").stderr.decode())
 
