@@ -64,12 +64,15 @@ static IrRef read_float(UcpuLifter *l, unsigned position) {
   return float_of_bits(l->ir, ucpu_read_float_bits(l, position));
 }
 
-// To the first operand. Its other lanes stay.
+// To the first operand. Its other lanes stay. A shuffle keeps the value in a vector register.
 static void write_float(UcpuLifter *l, IrRef value) {
   unsigned lane = lane_of(&l->insn->operands[0]);
   IrVar var = half_of(l, 0, lane / 2);
-  IrRef bits = lane_bits(l->ir, value, 0);
-  ir_set(l->ir, var, ir_op(l->ir, IR_INSERT, IR_I64X2, lane % 2, ir_get(l->ir, var), bits, 0));
+  IrValue picks = {.u64 = {0x0706050403020100, 0x0f0e0d0c0b0a0908}};
+  picks.u64[lane % 2] = 0x1716151413121110;
+  IrRef old = ir_get(l->ir, var);
+  IrRef pattern = ir_vector_const(l->ir, picks);
+  ir_set(l->ir, var, ir_op(l->ir, IR_SHUFFLE, IR_I8X16, 0, old, value, pattern));
 }
 
 // As on AArch64, except that a NaN clears every flag.
