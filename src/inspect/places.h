@@ -1,0 +1,33 @@
+// Names addresses and registers for people: by function, source line and text.
+#pragma once
+
+#include <pthread.h>
+
+#include "inspect/functions.h"
+#include "os/process.h"
+
+typedef struct {
+  const Process *process;
+  const Functions *functions;
+  const Sources *sources;  // May be NULL.
+  pthread_mutex_t *lock;   // Held while lines are counted. May be NULL.
+} Places;
+
+// Its `source` is NULL for an address with no line.
+SourceLine places_line(const Places *places, uint64_t address);
+// Adds the statement at the address, or else its disassembly.
+void places_add_statement(Text *out, const Places *places, uint64_t address);
+void places_add_instruction(Text *out, const Places *places, uint64_t address);
+// Adds "name" or "name+8", or else a number.
+void places_add_code_address(Text *out, const Places *places, uint64_t address);
+// Adds a small number in decimal, and any other in hexadecimal.
+void add_value(Text *out, uint64_t value, unsigned bytes);
+
+// Adds text from a user's file in at most `columns` columns, with runs of white space as one space
+// and '?' for what can't be printed. Returns the columns that it took.
+size_t add_fitted(Text *out, Str text, size_t columns);
+// The same, filled up with spaces.
+void add_column(Text *out, Str text, size_t columns);
+
+// NULL when the variable is no register.
+const IsaRegister *isa_register_of(const Isa *isa, IrVar var);
