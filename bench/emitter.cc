@@ -1,7 +1,8 @@
 // Emits functions with Trine and with asmjit's AArch64 assembler, and prints how many instructions
 // a second each manages. Every ten instructions have two labels and two branches. Registers and
 // immediates are known only at run time, and each function is timed from making the emitter to
-// having the bytes in a buffer. The two must give the same bytes.
+// having the bytes in a buffer. The two must give the same bytes. One column resets an emitter
+// instead of making a new one.
 
 #include <asmjit/arm.h>
 #include <asmjit/arm/a64assembler.h>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <memory>
 #include <vector>
 
 namespace {
@@ -24,14 +26,7 @@ struct Block {
 using Blocks = std::vector<Block>;
 using Code = std::vector<uint8_t>;
 
-size_t finish(TrineEmitter *e, Code &code) {
-  size_t size = trine_finish(e, 0, code.data(), code.size());
-  trine_emitter_free(e);
-  return size;
-}
-
-size_t emit_a64(const Blocks &blocks, Code &code) {
-  TrineEmitter *e = trine_emitter_new(TRINE_ARCH_A64);
+size_t emit_a64(TrineEmitter *e, const Blocks &blocks, Code &code) {
   for (const Block &block : blocks) {
     TrineA64X a = trine_a64_x(block.a), b = trine_a64_x(block.b), c = trine_a64_x(block.c);
     TrineLabel again = trine_new_label(e), skip = trine_new_label(e);
@@ -48,11 +43,10 @@ size_t emit_a64(const Blocks &blocks, Code &code) {
     trine_a64_cmp_x(e, b, c);
     trine_a64_b_ne(e, again);
   }
-  return finish(e, code);
+  return trine_finish(e, 0, code.data(), code.size());
 }
 
-size_t emit_riscv(const Blocks &blocks, Code &code) {
-  TrineEmitter *e = trine_emitter_new(TRINE_ARCH_RV64);
+size_t emit_riscv(TrineEmitter *e, const Blocks &blocks, Code &code) {
   for (const Block &block : blocks) {
     TrineRvX a = trine_rv_x(block.a), b = trine_rv_x(block.b), c = trine_rv_x(block.c);
     TrineLabel again = trine_new_label(e), skip = trine_new_label(e);
@@ -69,7 +63,27 @@ size_t emit_riscv(const Blocks &blocks, Code &code) {
     trine_rv_sltu(e, a, b, c);
     trine_rv_bnez(e, a, again);
   }
-  return finish(e, code);
+  return trine_finish(e, 0, code.data(), code.size());
+}
+
+using Owner = std::unique_ptr<TrineEmitter, decltype(&trine_emitter_free)>;
+
+Owner new_emitter(TrineArch arch) {
+  return Owner(trine_emitter_new(arch), trine_emitter_free);
+}
+
+size_t emit_a64_afresh(const Blocks &blocks, Code &code) {
+  return emit_a64(new_emitter(TRINE_ARCH_A64).get(), blocks, code);
+}
+
+size_t emit_riscv_afresh(const Blocks &blocks, Code &code) {
+  return emit_riscv(new_emitter(TRINE_ARCH_RV64).get(), blocks, code);
+}
+
+size_t emit_a64_reusing(const Blocks &blocks, Code &code) {
+  static Owner emitter = new_emitter(TRINE_ARCH_A64);
+  trine_emitter_reset(emitter.get());
+  return emit_a64(emitter.get(), blocks, code);
 }
 
 size_t emit_asmjit(const Blocks &blocks, Code &code) {
@@ -126,16 +140,24 @@ bool report(size_t instructions) {
   Blocks blocks;
   for (unsigned i = 0; i < instructions / BLOCK_INSTRUCTIONS; i++)
     blocks.push_back({i % 29, i * 7 % 23, i * 3 % 19, i * 5 % 251});
-  Contender a64{emit_a64, {}, {}}, riscv{emit_riscv, {}, {}}, peer{emit_asmjit, {}, {}};
+  Contender all[] = {{emit_a64_afresh, {}, {}},
+                     {emit_a64_reusing, {}, {}},
+                     {emit_riscv_afresh, {}, {}},
+                     {emit_asmjit, {}, {}}};
+  Contender &a64 = all[0], &peer = all[3];
+  bool is_right = true;
   for (size_t round = 0; round < ROUNDS; round++) {
-    if (!a64.run_round(blocks) || !riscv.run_round(blocks) || !peer.run_round(blocks) ||
-        a64.code != peer.code) {
-      std::printf("  %-26zuFAILED: wrong code\n", instructions);
-      return false;
-    }
+    for (Contender &contender : all)
+      is_right &= contender.run_round(blocks);
   }
-  std::printf("  %-26zu%16.0f%16.0f%16.0f%16.2f\n", instructions, a64.median(), riscv.median(),
-              peer.median(), a64.median() / peer.median());
+  std::printf("  %-26zu", instructions);
+  if (!is_right || a64.code != peer.code || all[1].code != peer.code) {
+    std::printf("FAILED: wrong code\n");
+    return false;
+  }
+  for (Contender &contender : all)
+    std::printf("%16.0f", contender.median());
+  std::printf("%16.2f\n", a64.median() / peer.median());
   return true;
 }
 
@@ -143,8 +165,8 @@ bool report(size_t instructions) {
 
 int main() {
   std::printf("Emitting, in millions of instructions a second (target: a64/asmjit >= 4)\n");
-  std::printf("  %-26s%16s%16s%16s%16s\n", "instructions in a function", "a64", "rv64", "asmjit",
-              "a64/asmjit");
+  std::printf("  %-26s%16s%16s%16s%16s%16s\n", "instructions in a function", "a64", "a64, reused",
+              "rv64", "asmjit", "a64/asmjit");
   bool is_right = true;
   for (size_t instructions : {100, 1000, 10000, 1000000})
     is_right &= report(instructions);

@@ -2,7 +2,7 @@
 
 #include "api/emitter.h"
 
-enum { A64_SCRATCH = 17, RV_SCRATCH = 31 };
+enum { A64_SCRATCH = 17, RV_SCRATCH = 31, FIRST_SIZE = 4096, FIRST_BRANCHES = 256 };
 
 TrineEmitter *trine_emitter_new(TrineArch arch) {
   const ObjectTarget *target = arch == TRINE_ARCH_A64    ? &a64_object_target
@@ -15,7 +15,10 @@ TrineEmitter *trine_emitter_new(TrineArch arch) {
   *emitter = (PublicEmitter){.arch = arch, .target = target};
   emit_init(&emitter->core, target->emit, target->word_bytes);
   emitter->core.head.scratch = arch == TRINE_ARCH_A64 ? A64_SCRATCH : RV_SCRATCH;
-  return &emitter->core.head;
+  if (emit_reserve(&emitter->core, FIRST_SIZE, FIRST_BRANCHES))
+    return &emitter->core.head;
+  trine_emitter_free(&emitter->core.head);
+  return NULL;
 }
 
 void trine_emitter_reset(TrineEmitter *head) {

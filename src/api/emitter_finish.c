@@ -155,10 +155,12 @@ static void find_externals(Exporter *exporter) {
 }
 
 // Nobody knows how far the target will be, so it takes the longest form that a linker can fill.
-static void make_external(const EmitTarget *target, Item *item) {
-  for (unsigned wider; (wider = wider_form(target, item)) && target->forms[wider].relocation;)
-    item->form = (uint8_t)wider;
-  item->flags |= ITEM_EXTERNAL;
+static void make_external(Emitter *core, Item *item) {
+  unsigned form = item->form;
+  do {
+    emit_make_external(core, item, form);
+    form = wider_form(core->target, item);
+  } while (form && core->target->forms[form].relocation);
 }
 
 static void add_fixup(Exporter *exporter, uint64_t offset, uint32_t type, SymbolId symbol,
@@ -225,7 +227,7 @@ static bool export_code(Exporter *exporter) {
   Section *text = exporter->object->current;
   for (size_t i = 0; i < core->head.item_count; i++) {
     if (external_of(exporter, core->head.items[i].label))
-      make_external(core->target, &core->head.items[i]);
+      make_external(core, &core->head.items[i]);
   }
   // No code lies at an odd address, so this layout is never taken for a buffer's.
   if (exporter->object->diags->out_of_memory || !lay_out(emitter, 1))

@@ -13,13 +13,20 @@ void emit_init(Emitter *emitter, const EmitTarget *target, unsigned word_bytes) 
   };
 }
 
+bool emit_reserve(Emitter *emitter, size_t size, size_t branches) {
+  TrineEmitter *head = &emitter->head;
+  return vec_grow(&head->items, &head->item_capacity, 0, branches, sizeof(Item)) &&
+         vec_grow(&head->labels, &head->label_capacity, 0, branches, sizeof(Place)) &&
+         trine_emit_grow(head, size);
+}
+
 void emit_reset(Emitter *emitter) {
   TrineEmitter *head = &emitter->head;
   head->cursor = emitter->buffer;
   head->origin = (uintptr_t)emitter->buffer;
   head->label_count = head->item_count = emitter->fillers.count = emitter->pin_links.count = 0;
   emitter->alignment = 1;
-  emitter->failed = emitter->out_of_memory = false;
+  emitter->has_grown = emitter->failed = emitter->out_of_memory = false;
 }
 
 void emit_free(Emitter *emitter) {
@@ -29,7 +36,6 @@ void emit_free(Emitter *emitter) {
   free(emitter->growth);
   VEC_FREE(&emitter->fillers);
   VEC_FREE(&emitter->pin_links);
-  emit_init(emitter, emitter->target, emitter->head.word_bytes);
 }
 
 void trine_emit_fail(TrineEmitter *head, const char *format, ...) {
@@ -283,4 +289,5 @@ void emit_append(Emitter *emitter, Emitter *tail) {
     append_item(emitter, tail, tail->head.items[i], base, first_label);
   emitter->alignment = max_u64(emitter->alignment, tail->alignment);
   emit_free(tail);
+  emit_init(tail, emitter->target, emitter->head.word_bytes);
 }

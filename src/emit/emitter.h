@@ -78,12 +78,15 @@ typedef struct {
   uint64_t alignment;
   bool is_bss;       // Zeros are counted and not stored.
   bool is_floating;  // It will be appended to another, so its offsets say nothing of alignment.
+  bool has_grown;    // Some branch may be larger than the room that it holds.
   bool failed;
   bool out_of_memory;
   char error[EMIT_ERROR_SIZE];
 } Emitter;
 
 void emit_init(Emitter *emitter, const EmitTarget *target, unsigned word_bytes);
+// For a new emitter: takes room at once, since growing by small steps costs more than emitting.
+bool emit_reserve(Emitter *emitter, size_t size, size_t branches);
 // Empties it and forgets any failure, but keeps its memory and settings.
 void emit_reset(Emitter *emitter);
 void emit_free(Emitter *emitter);

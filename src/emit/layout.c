@@ -56,17 +56,24 @@ static bool report_unbound(Emitter *emitter, const Item *item) {
 
 // Returns whether a branch grew.
 static bool sweep(Emitter *emitter) {
-  const Emitter copy = *emitter;  // Lets the compiler keep its fields in registers.
+  const LayoutView view = layout_view(emitter);
+  size_t label_count = emitter->head.label_count;
   bool grew = false;
-  for (size_t i = 0; i < copy.head.item_count; i++) {
-    Item *item = &copy.head.items[i];
+  for (size_t i = 0; i < view.item_count; i++) {
+    Item *item = &view.items[i];
     if (item->form == ITEM_FILLER || item->flags & ITEM_EXTERNAL)
       continue;
-    if (UNLIKELY(item->label - 1 >= copy.head.label_count ||
-                 copy.head.labels[item->label - 1].items_before == TRINE_UNBOUND))
+    if (UNLIKELY(item->label - 1 >= label_count ||
+                 view.labels[item->label - 1].items_before == TRINE_UNBOUND))
       return report_unbound(emitter, item);
-    grew |= widen_to_reach(copy.target, item, emit_branch_distance(&copy, i));
+    int64_t distance = branch_distance(&view, i);
+    while (UNLIKELY(!form_reaches(&view.forms[item->form], distance)) &&
+           wider_form(emitter->target, item)) {
+      item->form = view.forms[item->form].wider;
+      grew = true;
+    }
   }
+  emitter->has_grown |= grew;
   return grew;
 }
 
@@ -75,7 +82,10 @@ bool emit_prepare_layout(Emitter *emitter) {
   if (needed > emitter->growth_capacity &&
       !vec_grow(&emitter->growth, &emitter->growth_capacity, 0, needed, sizeof(uint32_t)))
     return emit_out_of_memory(emitter);
-  return !emitter->failed && emit_measure(emitter);
+  if (emitter->has_grown || emitter->fillers.count > 0)
+    return !emitter->failed && emit_measure(emitter);
+  memset(emitter->growth, 0, needed * sizeof(uint32_t));
+  return !emitter->failed;
 }
 
 bool emit_layout(Emitter *emitter) {
@@ -115,21 +125,21 @@ static void spread_bytes(const Emitter *emitter, uint8_t *out) {
 void emit_write(const Emitter *emitter, uint8_t *out, uint64_t address, BranchFailure *failure,
                 void *user) {
   spread_bytes(emitter, out);
-  const Emitter copy = *emitter;
-  const EmitTarget target = *emitter->target;
-  for (size_t i = 0; i < copy.head.item_count; i++) {
-    const Item *item = &copy.head.items[i];
-    uint64_t offset = emit_item_offset(&copy, i);
+  const LayoutView view = layout_view(emitter);
+  const EmitTarget *target = emitter->target;
+  for (size_t i = 0; i < view.item_count; i++) {
+    const Item *item = &view.items[i];
+    uint64_t offset = (uint64_t)item->offset + view.growth[i];
     if (item->form == ITEM_FILLER) {
-      write_filler(emitter, out + offset, &copy.fillers.items[item->bits]);
+      write_filler(emitter, out + offset, &emitter->fillers.items[item->bits]);
       continue;
     }
-    const BranchForm *form = &target.forms[item->form];
+    const BranchForm *form = &view.forms[item->form];
     int64_t distance =
-        item->flags & ITEM_EXTERNAL ? form->relocation_offset : emit_branch_distance(&copy, i);
+        UNLIKELY(item->flags & ITEM_EXTERNAL) ? form->relocation_offset : branch_distance(&view, i);
     if (UNLIKELY(!form_reaches(form, distance) || distance & form->misalignment))
       failure(user, i, distance);
-    target.write_branch(out + offset, item, address + offset, distance);
+    target->write_branch(out + offset, item, address + offset, distance);
   }
 }
 

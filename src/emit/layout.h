@@ -33,9 +33,24 @@ static inline uint64_t emit_item_offset(const Emitter *emitter, size_t index) {
   return (uint64_t)emitter->head.items[index].offset + emitter->growth[index];
 }
 
-static inline int64_t emit_branch_distance(const Emitter *emitter, size_t index) {
-  Place target = emitter->head.labels[emitter->head.items[index].label - 1];
-  return emit_offset(emitter, target) - (int64_t)emit_item_offset(emitter, index);
+// What a loop over the items reads. As a local copy it stays in registers while bytes are stored.
+typedef struct {
+  Item *items;
+  size_t item_count;
+  const Place *labels;
+  uint32_t *growth;
+  const BranchForm *forms;
+} LayoutView;
+
+static inline LayoutView layout_view(const Emitter *emitter) {
+  return (LayoutView){emitter->head.items, emitter->head.item_count, emitter->head.labels,
+                      emitter->growth, emitter->target->forms};
+}
+
+static inline int64_t branch_distance(const LayoutView *view, size_t index) {
+  Place target = view->labels[view->items[index].label - 1];
+  return (int64_t)target.offset + view->growth[target.items_before] - view->items[index].offset -
+         view->growth[index];
 }
 
 // The offset that an `.org` is to reach. Its base must not come after it.
@@ -70,12 +85,11 @@ static inline unsigned wider_form(const EmitTarget *target, const Item *item) {
   return lacks_scratch ? 0 : wider;
 }
 
-// Grows the branch until it reaches or can't grow. Returns whether it grew.
-static inline bool widen_to_reach(const EmitTarget *target, Item *item, int64_t distance) {
-  unsigned first = item->form;
-  while (UNLIKELY(!form_reaches(&target->forms[item->form], distance)) && wider_form(target, item))
-    item->form = target->forms[item->form].wider;
-  return item->form != first;
+// For a branch whose target is elsewhere.
+static inline void emit_make_external(Emitter *emitter, Item *item, unsigned form) {
+  item->form = (uint8_t)form;
+  item->flags |= ITEM_EXTERNAL;
+  emitter->has_grown = true;
 }
 
 // Promotes branches in time that is nearly linear however they force one another, taking padding

@@ -16,34 +16,34 @@ typedef enum {
   AHEAD_MOVED,     // It has moved as far as the branch has.
 } Ahead;
 
-static inline int64_t guess_distance(const Emitter *emitter, size_t index, uint32_t growth,
+static inline int64_t guess_distance(const LayoutView *view, size_t index, uint32_t growth,
                                      Ahead ahead) {
-  const Item *item = &emitter->head.items[index];
-  Place label = emitter->head.labels[item->label - 1];
+  const Item *item = &view->items[index];
+  Place label = view->labels[item->label - 1];
   int64_t distance = (int64_t)label.offset - item->offset - growth;
   if (label.items_before == index)
     return distance + growth;
   if (label.items_before > index && ahead == AHEAD_UNPLACED) {
-    const Item *before = &emitter->head.items[label.items_before - 1];
+    const Item *before = &view->items[label.items_before - 1];
     return distance - before->offset - before->reserved;
   }
-  distance += emitter->growth[label.items_before];
+  distance += view->growth[label.items_before];
   if (label.items_before > index && ahead == AHEAD_MOVED)
-    distance += (int64_t)growth - emitter->growth[index];
+    distance += (int64_t)growth - view->growth[index];
   return distance;
 }
 
 // Returns whether a form changed.
 static bool run_pass(Emitter *emitter, const uint8_t *first_forms, Ahead ahead) {
-  const Emitter copy = *emitter;  // Lets the compiler keep its fields in registers.
-  const BranchForm *forms = copy.target->forms;
+  const LayoutView view = layout_view(emitter);
+  const BranchForm *forms = view.forms;
   uint32_t growth = 0;
   bool changed = false;
-  for (size_t i = 0; i < copy.head.item_count; i++) {
-    Item *item = &copy.head.items[i];
+  for (size_t i = 0; i < view.item_count; i++) {
+    Item *item = &view.items[i];
     bool is_settled = ahead == AHEAD_MOVED && item->form == first_forms[i];
     if (!is_settled && item->form != ITEM_FILLER && !(item->flags & ITEM_EXTERNAL)) {
-      int64_t distance = guess_distance(&copy, i, growth, ahead);
+      int64_t distance = guess_distance(&view, i, growth, ahead);
       unsigned form = first_forms[i];
       while (!form_reaches(&forms[form], distance) && forms[form].wider &&
              !forms[forms[form].wider].needs_scratch)
@@ -51,10 +51,10 @@ static bool run_pass(Emitter *emitter, const uint8_t *first_forms, Ahead ahead) 
       changed |= form != item->form;
       item->form = (uint8_t)form;
     }
-    copy.growth[i] = growth;
-    growth += (uint32_t)emit_item_growth(&copy, item, growth);
+    view.growth[i] = growth;
+    growth += (uint32_t)emit_item_growth(emitter, item, growth);
   }
-  copy.growth[copy.head.item_count] = growth;
+  view.growth[view.item_count] = growth;
   return changed;
 }
 
@@ -73,6 +73,7 @@ bool emit_shrink_like_gnu(Emitter *emitter) {
     is_moving = run_pass(emitter, first_forms, AHEAD_STALE);
   for (unsigned pass = 0; is_moving && pass < QUICK_PASSES; pass++)
     is_moving = run_pass(emitter, first_forms, AHEAD_MOVED);
+  emitter->has_grown = true;
   free(first_forms);
   return true;
 }

@@ -7,13 +7,25 @@
 typedef struct {
   ElfReader elf;
   Object *object;
+  uint64_t name_bytes;
 } Reader;
+
+// Names may share their bytes, so a small file could otherwise hold an enormous amount of text.
+static bool take_name(Reader *reader, Str strings, uint64_t offset, Str *name) {
+  enum { MAX_SHARING = 64 };
+  *name = elf_string(strings, offset);
+  reader->name_bytes += name->size;
+  return reader->name_bytes / MAX_SHARING <= reader->elf.file.size ||
+         elf_damaged(&reader->elf, "its names are far longer than it is");
+}
 
 static bool read_sections(Reader *reader) {
   for (size_t i = 1; i < reader->elf.section_count; i++) {
     Elf64_Shdr header = elf_section(&reader->elf, i);
-    SectionSpec spec = {elf_string(reader->elf.section_names, header.sh_name), header.sh_type,
-                        header.sh_flags, .entry_size = header.sh_entsize};
+    SectionSpec spec = {
+        .type = header.sh_type, .flags = header.sh_flags, .entry_size = header.sh_entsize};
+    if (!take_name(reader, reader->elf.section_names, header.sh_name, &spec.name))
+      return false;
     uint64_t alignment = max_u64(header.sh_addralign, 1);
     if (!is_power_of_two(alignment) || alignment > EMIT_MAX_SIZE)
       return elf_damaged(&reader->elf, "a section has an impossible alignment");
@@ -62,13 +74,13 @@ static bool read_symbols(Reader *reader) {
   for (size_t i = 1; i < table.size / size; i++) {
     Elf64_Sym entry;
     elf_get(ELF_SYMBOL, reader->elf.word_bytes, table.data + i * size, &entry);
-    Symbol symbol = {.name = elf_string(names, entry.st_name),
-                     .value = entry.st_value,
+    Symbol symbol = {.value = entry.st_value,
                      .size = entry.st_size,
                      .type = ELF64_ST_TYPE(entry.st_info),
                      .binding = ELF64_ST_BIND(entry.st_info),
                      .other = entry.st_other};
-    if (!find_symbol_section(reader, elf_contents(&reader->elf, &extension), i, entry.st_shndx,
+    if (!take_name(reader, names, entry.st_name, &symbol.name) ||
+        !find_symbol_section(reader, elf_contents(&reader->elf, &extension), i, entry.st_shndx,
                              &symbol.section))
       return false;
     symbol.is_temporary = symbol.type == STT_SECTION;

@@ -99,14 +99,14 @@ static void aim_branches(const Object *object, Section *section) {
       continue;
     }
     unsigned external = object->target->emit->forms[item->form].external;
-    item->form = external ? (uint8_t)external : item->form;
-    item->flags |= ITEM_EXTERNAL;
+    emit_make_external(&section->emitter, item, external ? external : item->form);
   }
 }
 
 // Another object may stand in for a global symbol, so even a near branch to one is the linker's.
 static bool leave_branches_to_linker(const Object *object, Section *section) {
   Emitter *emitter = &section->emitter;
+  const LayoutView view = layout_view(emitter);
   for (size_t i = 0; i < emitter->head.item_count; i++) {
     Item *item = &emitter->head.items[i];
     if (item->form == ITEM_FILLER)
@@ -117,7 +117,7 @@ static bool leave_branches_to_linker(const Object *object, Section *section) {
       emitter->alignment = max_u64(emitter->alignment, 4096);
     if (!(item->flags & ITEM_EXTERNAL) &&
         (symbol_is_bound_here(object_symbol(object, origin->symbol)) || form->relocation == 0 ||
-         !form_reaches(form, emit_branch_distance(emitter, i))))
+         !form_reaches(form, branch_distance(&view, i))))
       continue;
     item->flags |= ITEM_EXTERNAL;
     Fixup fixup = {.place = {(int32_t)emit_item_offset(emitter, i) + form->relocation_offset},

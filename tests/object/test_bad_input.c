@@ -1,5 +1,7 @@
 // Reads and links objects, archives and executables that are damaged, and with memory running out.
 
+#include "asm/assemble.h"
+#include "isa/isa.h"
 #include "object/elf_file.h"
 #include "object/flat.h"
 #include "object/link.h"
@@ -26,7 +28,8 @@ static const char first_source[] =
     "int other(int), indirect(void); static char buffer[40];\n"
     "__attribute__((constructor(200))) static void early(void) { buffer[shared]++; }\n"
     "int _start(int n) { switch (n) { case 0: return other(1); case 1: return own; case 2:\n"
-    "  return zero++; case 3: return absent; case 4: return indirect(); case 5: return buffer[1];}\n"
+    "  return zero++; case 3: return absent; case 4: return indirect(); case 5: return "
+    "buffer[1];}\n"
     "  return tentative; }\n";
 static const char second_source[] =
     "int shared = 2; int other(int n) { return \"text\"[n]; }\n"
@@ -60,11 +63,12 @@ static int free_samples(void **fixture) {
 
 static bool link_files(const Sample *sample, Diags *diags, Image *image) {
   Archive archive = {0};
-  Object *object =
-      elf_read_object(sample->target, STR("first.o"), text_view(&sample->files[FILE_OBJECT]), diags);
+  Object *object = elf_read_object(sample->target, STR("first.o"),
+                                   text_view(&sample->files[FILE_OBJECT]), diags);
   LinkOptions options = {&object, 1, &archive, 1, .keeps_debug_info = true};
   bool is_linked =
-      object && archive_read(&archive, STR("all.a"), text_view(&sample->files[FILE_ARCHIVE]), diags) &&
+      object &&
+      archive_read(&archive, STR("all.a"), text_view(&sample->files[FILE_ARCHIVE]), diags) &&
       link_image(&options, diags, image);
   archive_free(&archive);
   object_free(object);
@@ -79,12 +83,12 @@ static bool use_files(void *user) {
   Image loaded = {0};
   Bytes executable = {0};
   Bytes hex = {0};
-  bool is_done = elf_read_executable(sample->target, STR("all"),
-                                     text_view(&sample->files[FILE_EXECUTABLE]), &diags, &loaded) &&
-                 link_files(sample, &diags, &linked) &&
-                 (elf_write_executable(sample->target, &linked, &executable) ||
-                  diag_out_of_memory(&diags)) &&
-                 flat_write_hex(&linked, &diags, &hex);
+  bool is_done =
+      elf_read_executable(sample->target, STR("all"), text_view(&sample->files[FILE_EXECUTABLE]),
+                          &diags, &loaded) &&
+      link_files(sample, &diags, &linked) &&
+      (elf_write_executable(sample->target, &linked, &executable) || diag_out_of_memory(&diags)) &&
+      flat_write_hex(&linked, &diags, &hex);
   assert_int_equal(is_done, diags.error_count == 0 && !diags.out_of_memory);
   VEC_FREE(&executable);
   VEC_FREE(&hex);
@@ -123,9 +127,37 @@ TEST(damaged_files_are_used_or_refused) {
   }
 }
 
+static bool assemble_and_write(void *user) {
+  static const char text[] =
+      ".text 1\nlate: beqz a0, f\n.p2align 4\n.section .text.f, \"axG\", @progbits, f, comdat\n"
+      "f: .cfi_startproc\n.cfi_lsda 0x1b, late\nbeqz a0, 1f\n.cfi_remember_state\n.skip 5000\n"
+      "1: call g\n.cfi_restore_state\n.cfi_endproc\n.data\n.uleb128 1b - f\n.word f - "
+      "late\n.text\n";
+  static const char lines[] =
+      ".file 1 \"a/b.c\"\n.loc 1 1\nj late\n.loc 1 2 view .LVU1\n.p2align 3\n.loc 1 3 view .LVU2\n";
+  const bool *has_lines = user;
+  Diags diags = {0};
+  Sources sources = {0};
+  const Source *inputs[] = {sources_add(&sources, "a.s", STR(text)),
+                            sources_add(&sources, "b.s", STR(lines))};
+  AsmOptions options = {isa_rv64.assembler, isa_rv64.object, .describes_source = true};
+  Object *object = inputs[0] && inputs[1]
+                       ? asm_assemble(&options, &sources, inputs, 1 + *has_lines, &diags)
+                       : NULL;
+  Bytes out = {0};
+  bool is_done = object && elf_write_object(object, &out);
+  VEC_FREE(&out);
+  object_free(object);
+  sources_free(&sources);
+  diags_free(&diags);
+  return is_done;
+}
+
 TEST(any_allocation_may_fail) {
   for (size_t i = 0; i < COUNT_OF(samples); i++)
     fail_each_allocation(use_files, &samples[i]);
+  fail_each_allocation(assemble_and_write, &(bool){false});
+  fail_each_allocation(assemble_and_write, &(bool){true});
 }
 
 int main(void) {
