@@ -10,6 +10,8 @@ static void locate(void *user, SourcePosition position, Str *file, uint32_t *num
     position = line.source->origin.start;
     line = sources_locate(pass->sources, position);
   }
+  if (!line.source && position != 0)
+    pass_out_of_memory(pass);
   *file = str_from(line.source ? line.file : "");
   *number = line.line;
 }

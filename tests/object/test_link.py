@@ -78,11 +78,11 @@ class Building(ElfTest):
     def test_hex_and_bin_hold_the_same_bytes_as_gnu_ld_makes(self):
         for arch in TRIPLES:
             with self.subTest(arch=arch):
-                self.write("a.s", EXITS[arch] + ".balign 4\nvalue: zero: zero_: .fill 70000, 2, 9\n")
+                self.write("a.s", EXITS[arch] + "value: zero: zero_: .fill 70000, 2, 9\n")
                 self.tool(arch, "as", *GNU_FLAGS[arch], "a.s", "-o", "gnu.o")
                 expected = self.loaded_bytes(arch, self.link(arch, "gnu.o", "-Ttext=0x10000"))
                 for kind in ("bin", "hex"):
-                    self.succeed("build", "gnu.o", "--base", "0x10000", "--format", kind, "-o", kind)
+                    self.succeed("build", "gnu.o", "--base=0x10000", "--format", kind, "-o", kind)
                 self.tool(arch, "objcopy", "-I", "ihex", "-O", "binary", "hex", "from_hex")
                 for name in ("bin", "from_hex"):
                     self.assertEqual((self.folder / name).read_bytes(), expected)
