@@ -93,7 +93,7 @@ class FaultsTest(FolderTest):
     def test_output_that_libc_holds_comes_first(self):
         self.write("a.s", '.text\nmain: la a0, t\n call printf\n ld a0, (x0)\nt: .asciz "kept"\n')
         done = self.trine("a.s")
-        self.assertEqual((done.returncode, done.stdout), (139, b"out"))
+        self.assertEqual((done.returncode, done.stdout), (139, b"kept"))
 
     def test_backtrace_of_compiled_code(self):
         source = self.write("a.c", NESTED_CALLS)
