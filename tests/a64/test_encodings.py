@@ -141,6 +141,19 @@ class EncodingTest(unittest.TestCase):
         self.assert_none([(text, word, got) for (text, word), got
                           in zip(legal, self.ours([text for text, _ in legal])) if got != word])
 
+    def test_every_row_in_apples_spelling(self):
+        samples = [line.split("|") for line in output_of(self.sampler, "rows").decode().splitlines()]
+        # LLVM has no such spelling for fmlal and the dot products.
+        vectors = {row: (text, int(word, 16)) for row, text, word, _ in samples
+                   if row != "-1" and re.match(r"(?!.dot|fml.l).*v\d+\.", text)}.values()
+        source = "\n".join(text for text, _ in vectors).encode()
+        spelt = output_of("llvm-mc-19", "-triple=aarch64", "-mattr=+all", "-output-asm-variant=1",
+                          stdin=source).decode()
+        lines = re.findall(r"^\t(\w.*)", spelt, re.M)
+        self.assertGreater(sum("." in line.split()[0] for line in lines), 1500)
+        self.assert_none([(line, word, got) for line, (_, word), got
+                          in zip(lines, vectors, self.ours(lines)) if got != word])
+
     def check_words(self, words):
         """Returns how many of them are printed as data in source."""
         words = sorted(set(words))

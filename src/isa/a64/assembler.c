@@ -43,14 +43,34 @@ static void apply_apple_shape(A64Statement *statement, A64Shape shape) {
   }
 }
 
+// GNU as lets an extension overrule its register's width, and beside sp assumes `uxtw`.
+static const TableRow *encode_loosely(const A64Statement *statement, uint32_t *word) {
+  A64Statement loose = *statement;
+  if (loose.count < 2 || loose.operands[0].shape != A64_SHAPE_X)
+    return NULL;
+  A64Operand *last = &loose.operands[loose.count - 1];
+  bool is_beside_sp = loose.operands[0].reg == A64_SP || last[-1].reg == A64_SP;
+  if (last->shape == A64_SHAPE_W && !last->modifier && is_beside_sp)
+    last->modifier = A64_UXTW;
+  if (last->type != A64_OPERAND_GENERAL || last->modifier < A64_UXTB)
+    return NULL;
+  last->shape =
+      last->modifier == A64_UXTX || last->modifier == A64_SXTX ? A64_SHAPE_X : A64_SHAPE_W;
+  return a64_encode(loose.mnemonic, loose.operands, loose.count, word);
+}
+
 static bool assemble(Assembler *as, A64Statement *statement, A64Shape apple_shape) {
   if (!a64_parse_operands(as, statement))
     return false;
   if (UNLIKELY(apple_shape))
     apply_apple_shape(statement, apple_shape);
+  else if (statement->count == 2 && UNLIKELY(statement->operands[1].type == A64_OPERAND_LANE))
+    apply_apple_shape(statement, statement->operands[0].shape);  // As in `mov d0, v1[1]`.
   uint32_t word;
   const TableRow *row =
       a64_encode(statement->mnemonic, statement->operands, statement->count, &word);
+  if (UNLIKELY(!row))
+    row = encode_loosely(statement, &word);
   if (UNLIKELY(!row))
     return a64_explain_mismatch(as, statement);
   uint32_t missing = row->extensions & a64_state(as)->disabled;

@@ -42,6 +42,15 @@ static void describe_general(Text *out, const TableOperand *spec, const A64Opera
     text_printf(out, "|%s", may_be_sp ? is_x ? "sp" : "wsp" : is_x ? "xzr" : "wzr");
 }
 
+static void describe_list(Text *out, const TableOperand *spec, const A64Operand *given) {
+  unsigned count = spec->constants[1];
+  if (given && given->count == count)
+    text_printf(out, "{vN.%s%s}%s", a64_shape_names[spec->shape], count > 1 ? ", ..." : "",
+                spec->kind == A64_KIND_LANE_LIST ? "[lane]" : "");
+  else
+    text_printf(out, "a list of %u register%s in braces", count, count > 1 ? "s" : "");
+}
+
 // Adds the operand's forms, with a `|` between them.
 static void describe(Text *out, const TableOperand *spec, const A64Operand *given) {
   const char *shape = a64_shape_names[spec->shape];
@@ -58,9 +67,7 @@ static void describe(Text *out, const TableOperand *spec, const A64Operand *give
       break;
     case A64_OPERAND_LIST:
     case A64_OPERAND_LANE_LIST:
-      text_printf(out, spec->constants[1] > 1 ? "{vN.%s x%u}" : "{vN.%s}", shape,
-                  spec->constants[1]);
-      text_add_string(out, type == A64_OPERAND_LIST ? "" : "[lane]");
+      describe_list(out, spec, given);
       break;
     case A64_OPERAND_ADDRESS:
       text_add_string(out, address_form(spec));
@@ -122,9 +129,9 @@ static void explain_modifier(Text *out, const TableOperand *spec) {
                   spec->constants[0] ? ", asr or ror" : " or asr", (8U << size) - 1);
       break;
     case A64_KIND_EXTENDED:
-      text_printf(out, "this register needs %s, with a shift of 0..4",
-                  size == TRINE_A64_LOG2_X ? "lsl, uxtx or sxtx"
-                                           : "uxtb, uxth, uxtw, sxtb, sxth or sxtw");
+      text_printf(
+          out, "this register needs %s, with a shift of 0..4",
+          size == TRINE_A64_LOG2_X ? "lsl, uxtx or sxtx" : "uxtb, uxth, uxtw, sxtb, sxth or sxtw");
       break;
     case A64_KIND_ADDEND:
       text_add_string(out, "the shift must be lsl #0 or lsl #12");
@@ -244,8 +251,8 @@ static void explain_number(Text *out, const TableOperand *spec, const A64Operand
   }
 }
 
-static void hint_at_constant(Assembler *as, const A64Statement *statement,
-                             const TableOperand *spec, const A64Operand *operand, Str text) {
+static void hint_at_constant(Assembler *as, const A64Statement *statement, const TableOperand *spec,
+                             const A64Operand *operand, Str text) {
   const A64Operand *first = &statement->operands[0];
   char letter = first->shape == A64_SHAPE_W ? 'w' : 'x';
   unsigned size = a64_element_log2(first->shape);
@@ -330,6 +337,15 @@ static bool modifier_is_at_fault(const A64Statement *statement, unsigned index) 
   return false;
 }
 
+static void hint_at_number(Assembler *as, const A64Operand *number) {
+  if (number[-1].type != A64_OPERAND_GENERAL)
+    return;
+  if (number[-1].reg == A64_ZR)
+    diag_hint(as->diags, "the forms that take a number can't take the zero register");
+  else if (!number->modifier)
+    diag_hint(as->diags, "for a number, load it into a register first");
+}
+
 // No row gets past operand `index`, which may be missing.
 static bool report_form(Assembler *as, const A64Statement *statement, unsigned index) {
   const A64Operand *given = index < statement->count ? &statement->operands[index] : NULL;
@@ -354,6 +370,8 @@ static bool report_form(Assembler *as, const A64Statement *statement, unsigned i
     lex_error(&as->lex, where, "operand %u of '%.*s' %s %s", index + 1, STR_ARGS(name),
               given ? "must be" : "is missing: it can be", text_string(&legal));
   text_free(&legal);
+  if (given && given->type == A64_OPERAND_IMMEDIATE && choices.count > 0 && index > 0)
+    hint_at_number(as, given);
   return false;
 }
 
@@ -383,8 +401,9 @@ bool a64_explain_symbol(Assembler *as, const A64Statement *statement, Str text) 
   text = quoted(text);
   if (looks_like_register(text)) {
     lex_error(&as->lex, text, "there is no register '%.*s'", STR_ARGS(text));
-    return diag_hint(as->diags, "the registers are x0-x30, w0-w30, sp, xzr, wzr, and 0-31 of "
-                                "b, h, s, d, q and v, as in d0 or v0.4s");
+    return diag_hint(as->diags,
+                     "the registers are x0-x30, w0-w30, sp, xzr, wzr, and 0-31 of "
+                     "b, h, s, d, q and v, as in d0 or v0.4s");
   }
   lex_error(&as->lex, text, "'%.*s' is neither a register nor a constant", STR_ARGS(text));
   if (statement->count > 1)

@@ -24,9 +24,9 @@ static bool is_listed(Str name, const char *words) {
 }
 
 static uint32_t architecture(Str name) {
-  return is_listed(name, "armv8-a ")                ? V8_0
-         : is_listed(name, "armv8.1-a armv8.2-a ")  ? V8_1
-         : is_listed(name, "armv8.3-a ")            ? V8_3
+  return is_listed(name, "armv8-a ")               ? V8_0
+         : is_listed(name, "armv8.1-a armv8.2-a ") ? V8_1
+         : is_listed(name, "armv8.3-a ")           ? V8_3
          : is_listed(name, "armv8.4-a armv8.5-a armv8.6-a armv8.7-a armv8.8-a armv8.9-a armv8-r ")
              ? V8_4
          : is_listed(name, "armv9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a armv9.5-a ") ? V9
@@ -178,6 +178,14 @@ static const char *foreign_extension(Str mnemonic) {
 
 bool a64_reports_foreign(Assembler *as, Str mnemonic, const char *operands) {
   Lexer lex = as->lex;
+  if (is_listed(mnemonic, "push pop ldm stm ldmia stmdb ldmfd stmfd bx blx swi rsb ")) {
+    lex_error(&lex, mnemonic, "'%.*s' is an instruction of 32-bit Arm, not of AArch64",
+              STR_ARGS(mnemonic));
+    if (is_listed(mnemonic, "push pop "))
+      diag_hint(as->diags,
+                "push with stp x29, x30, [sp, #-16]! and pop with ldp x29, x30, [sp], #16");
+    return true;
+  }
   lex.at = operands;
   const char *extension = has_scalable_register(lex) ? "SVE" : foreign_extension(mnemonic);
   if (extension)

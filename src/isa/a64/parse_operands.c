@@ -136,6 +136,18 @@ static bool take_post_index(Assembler *as, A64Statement *statement, A64Operand *
          lex_error(&as->lex, lex_since(&as->lex, start), "a step must be a 64-bit register");
 }
 
+static inline bool take_after_base(Assembler *as, A64Statement *statement, A64Operand *address) {
+  const char *at = as->lex.at;
+  if (lex_accept(&as->lex, ','))
+    return take_post_index(as, statement, address);
+  if (!lex_accept(&as->lex, '!'))
+    return true;
+  address->addressing = A64_PRE_INDEX;
+  A64Op op = a64_table().rows[statement->mnemonic->first_row].op;
+  return op == A64_OP_LDRAA || op == A64_OP_LDRAB ||
+         lex_error(&as->lex, (Str){at, 1}, "updating the base needs an offset, as in [sp, #-16]!");
+}
+
 static bool report_bad_base(Assembler *as, const char *start) {
   as->lex.at = start;
   A64Register reg;
@@ -159,10 +171,7 @@ static inline bool take_address(Assembler *as, A64Statement *statement, A64Opera
   address->type = A64_OPERAND_ADDRESS;
   address->reg = reg.number;
   if (!lex_accept(lex, ','))
-    return lex_expect(lex, ']') &&
-           (lex_accept(lex, '!')   ? (address->addressing = A64_PRE_INDEX, true)
-            : lex_accept(lex, ',') ? take_post_index(as, statement, address)
-                                   : true);
+    return lex_expect(lex, ']') && take_after_base(as, statement, address);
   start = lex->at;
   if (char_is(*start, CHAR_NAME_START) && a64_take_register(as, &reg))
     return take_index(as, reg, start, address) && lex_expect(lex, ']');
@@ -181,27 +190,28 @@ static bool take_lane(Assembler *as, A64Operand *operand) {
          lex_expect(&as->lex, ']');
 }
 
-static bool take_listed_register(Assembler *as, A64Register *reg) {
+static bool take_listed_register(Assembler *as, const A64Statement *statement, A64Register *reg) {
   const char *start = as->lex.at;
   if (a64_take_register(as, reg) &&
       (reg->type == A64_OPERAND_LANE || !reg->shape || a64_is_vector(reg->shape)))
     return true;
   as->lex.at = start;
-  return lex_expected(&as->lex, "a vector register such as v0.4s");
+  return !a64_reports_foreign(as, statement->name, start) &&
+         lex_expected(&as->lex, "a vector register such as v0.4s");
 }
 
-static bool take_list(Assembler *as, A64Operand *list) {
+static bool take_list(Assembler *as, const A64Statement *statement, A64Operand *list) {
   Lexer *lex = &as->lex;
   const char *start = lex->at;
   A64Register first;
-  if (!lex_expect(lex, '{') || !take_listed_register(as, &first))
+  if (!lex_expect(lex, '{') || !take_listed_register(as, statement, &first))
     return false;
   *list = (A64Operand){.type = A64_OPERAND_LIST, .shape = first.shape, .reg = first.number};
   for (list->count = 1; *lex->at == ',' || *lex->at == '-';) {
     bool is_range = *lex->at == '-';
     A64Register next;
     lex_move(lex, lex->at + 1);
-    if (!take_listed_register(as, &next))
+    if (!take_listed_register(as, statement, &next))
       return false;
     unsigned count = (unsigned)(next.number - first.number) % 32 + 1;
     if (next.shape != first.shape || count > 4 ||
@@ -245,12 +255,23 @@ static bool take_name(Assembler *as, const TableOperand *guide, A64Operand *oper
   return asm_number(as, &operand->value);
 }
 
-static bool take_float(Assembler *as, A64Operand *operand) {
+// In hexadecimal, it is the bits of a double, or for a narrower shape, of a float.
+static bool take_float(Assembler *as, A64Shape shape, A64Operand *operand) {
+  Lexer *lex = &as->lex;
   double value;
-  lex_accept(&as->lex, '#');
-  if (!lex_float(&as->lex, false, &value))
-    return false;
   operand->type = A64_OPERAND_FLOAT;
+  lex_accept(lex, '#');
+  if (lex->at[0] == '0' && (lex->at[1] | 0x20) == 'x') {
+    float single;
+    if (!asm_number(as, &operand->value))
+      return false;
+    if (a64_element_bytes(shape) == 8 || !fits_unsigned((uint64_t)operand->value, 32))
+      return true;
+    memcpy(&single, &operand->value, sizeof single);
+    value = single;
+  } else if (!lex_float(lex, false, &value)) {
+    return false;
+  }
   memcpy(&operand->value, &value, sizeof value);
   return true;
 }
@@ -292,12 +313,12 @@ static inline bool take_operand(Assembler *as, A64Statement *statement, const Ta
       return take_modifier(as, modifier, operand - 1);
     }
   } else if (*lex->at == '{') {
-    return take_list(as, operand);
+    return take_list(as, statement, operand);
   } else if (UNLIKELY(*lex->at == '=')) {
     return take_target(as, statement, A64_KIND_TARGET, operand);
   }
   if (expected == A64_OPERAND_FLOAT)
-    return take_float(as, operand);
+    return take_float(as, statement->operands[0].shape, operand);
   operand->type = A64_OPERAND_IMMEDIATE;
   return take_value(as, statement, operand);
 }
