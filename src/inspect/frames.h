@@ -53,9 +53,11 @@ const CallStack *frames_calls(const FrameTracker *tracker);
 // memory has run out.
 bool frames_picture(const FrameTracker *tracker, size_t index, FramePicture *picture);
 
-// Called with the innermost frame each time that it may be at its fullest: before it shrinks, and
-// before it ends. `fullness` grows with its size and with the bytes written.
-typedef void FrameHandler(void *user, const FrameTracker *tracker, size_t index, uint64_t fullness);
+typedef enum { FRAME_BEGINS, FRAME_MAY_SHRINK, FRAME_ENDS } FrameEvent;
+
+// `fullness` grows with the frame's size and with the bytes written in it.
+typedef void FrameHandler(void *user, const FrameTracker *tracker, size_t index, FrameEvent event,
+                          uint64_t fullness);
 void frames_watch(FrameTracker *tracker, FrameHandler *handler, void *user);
 // Shows that handler every frame that is still in use.
 void frames_finish(FrameTracker *tracker);

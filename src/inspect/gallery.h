@@ -1,0 +1,25 @@
+// Keeps one picture for each function that ran: its frame when it was fullest.
+// A zeroed Gallery is empty.
+#pragma once
+
+#include "inspect/frame_drawing.h"
+
+typedef struct {
+  FramePicture picture;
+  bool has_picture;
+  uint64_t fullness;
+  uint64_t call_count;
+  uint64_t depth, greatest_depth;  // How many of its calls are in progress.
+} Exhibit;
+
+typedef struct {
+  VEC(Exhibit) exhibits;  // In the order of their first calls.
+  Map by_function;        // Indexes plus one.
+  bool failed;
+} Gallery;
+
+// A FrameHandler.
+void gallery_consider(void *gallery, const FrameTracker *tracker, size_t index, FrameEvent event,
+                      uint64_t fullness);
+void gallery_draw(Text *out, const Gallery *gallery, const Places *places, unsigned columns);
+void gallery_free(Gallery *gallery);
