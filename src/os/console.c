@@ -100,7 +100,7 @@ static bool drain(Files *files) {
   return true;
 }
 
-bool files_flush(Files *files) {
+bool direct_flush(Files *files) {
   if (!drain(files))
     return false;
   if (files->output.count > 0)
@@ -109,13 +109,13 @@ bool files_flush(Files *files) {
 }
 
 static bool buffer_output(Files *files, OpenFile *file, const uint8_t *bytes, size_t size) {
-  if (file != files->output_file && !files_flush(files))
+  if (file != files->output_file && !direct_flush(files))
     return false;
   files->output_file = file;
   size_t allowed = min_u64(size, files->output_left);
   for (size_t done = 0, piece; done < allowed; done += piece) {
     piece = min_u64(allowed - done, BUFFER_BYTES);
-    if (files->output.count + piece > BUFFER_BYTES && !files_flush(files))
+    if (files->output.count + piece > BUFFER_BYTES && !direct_flush(files))
       return false;
     if (!bytes_append(&files->output, bytes + done, piece))
       return break_output(files, ENOMEM);
@@ -140,7 +140,7 @@ bool standard_write(Files *files, OpenFile *file, const void *bytes, size_t size
   return (file->host >= 0 && !file->is_terminal && is_in_burst(files)) || drain(files);
 }
 
-bool files_print(Files *files, Str text) {
+bool direct_print(Files *files, Str text) {
   OpenFile *file = files->standard[GUEST_STDOUT];
   file_examine(file);
   return buffer_output(files, file, (const uint8_t *)text.data, text.size) &&
@@ -149,11 +149,12 @@ bool files_print(Files *files, Str text) {
 
 static int64_t receive_input(Files *files, OpenFile *file, void *bytes, size_t size) {
   const StandardStreams *streams = &files->streams;
-  if (!files_flush(files))
+  if (!direct_flush(files))
     return FILES_STOPPED;
   if (streams->uses_descriptors)
     return host_read(files, file, bytes, size);
-  return streams->read ? (int64_t)min_u64(streams->read(streams->user, bytes, size), size) : 0;
+  size_t count = streams->read ? min_u64(streams->read(streams->user, bytes, size), size) : 0;
+  return count == 0 && is_interrupted(files) ? files_stop(files, STOP_INTERRUPT) : (int64_t)count;
 }
 
 int64_t standard_read(Files *files, OpenFile *file, void *bytes, size_t size) {
@@ -180,7 +181,7 @@ static int64_t read_ahead(Files *files) {
   return count;
 }
 
-bool files_read_line(Files *files, Str *line) {
+bool direct_read_line(Files *files, Str *line) {
   size_t size = 0;
   for (int64_t more = 1; more > 0 && size < MAX_LINE_BYTES;) {
     size_t held = files->input.count - files->input_used;
@@ -200,8 +201,8 @@ bool files_read_line(Files *files, Str *line) {
   return true;
 }
 
-bool files_sleep(Files *files, uint64_t nanoseconds) {
-  if (!files_flush(files))
+bool direct_sleep(Files *files, uint64_t nanoseconds) {
+  if (!direct_flush(files))
     return false;
   uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
   for (uint64_t slept = 0; slept < nanoseconds;) {

@@ -74,7 +74,7 @@ void file_examine(OpenFile *file) {
   file->is_examined = true;
 }
 
-int files_close(Files *files, int descriptor) {
+int direct_close(Files *files, int descriptor) {
   if (!files_get(files, descriptor))
     return -EBADF;
   release(files->open[descriptor]);
@@ -82,7 +82,7 @@ int files_close(Files *files, int descriptor) {
   return 0;
 }
 
-int files_duplicate(Files *files, int descriptor, int to, bool or_above) {
+int direct_duplicate(Files *files, int descriptor, int to, bool or_above) {
   OpenFile *file = files_get(files, descriptor);
   if (!file || to < 0 || to >= FILES_MAX_OPEN)
     return -EBADF;
@@ -94,7 +94,7 @@ int files_duplicate(Files *files, int descriptor, int to, bool or_above) {
   return to;
 }
 
-int64_t files_read(Files *files, int descriptor, void *bytes, size_t size) {
+int64_t direct_read(Files *files, int descriptor, void *bytes, size_t size) {
   OpenFile *file = files_get(files, descriptor);
   if (!file || (file->flags & O_ACCMODE) == O_WRONLY)
     return -EBADF;
@@ -138,7 +138,7 @@ static int64_t write_host_file(Files *files, OpenFile *file, const void *bytes, 
   return allowed < size ? files_stop(files, STOP_OUTPUT_LIMIT) : count;
 }
 
-int64_t files_write(Files *files, int descriptor, const void *bytes, size_t size) {
+int64_t direct_write(Files *files, int descriptor, const void *bytes, size_t size) {
   OpenFile *file = files_get(files, descriptor);
   if (!file || (file->flags & O_ACCMODE) == O_RDONLY)
     return -EBADF;
@@ -149,7 +149,7 @@ int64_t files_write(Files *files, int descriptor, const void *bytes, size_t size
   return (int64_t)size;
 }
 
-int64_t files_seek(Files *files, int descriptor, int64_t offset, int whence) {
+int64_t direct_seek(Files *files, int descriptor, int64_t offset, int whence) {
   OpenFile *file = files_get(files, descriptor);
   if (!file)
     return -EBADF;
@@ -166,7 +166,7 @@ int64_t files_seek(Files *files, int descriptor, int64_t offset, int whence) {
   return position < 0 ? -errno : position;
 }
 
-int files_truncate(Files *files, int descriptor, int64_t size) {
+int direct_truncate(Files *files, int descriptor, int64_t size) {
   OpenFile *file = files_get(files, descriptor);
   if (!file)
     return -EBADF;
@@ -177,7 +177,7 @@ int files_truncate(Files *files, int descriptor, int64_t size) {
   return ftruncate(file->host, size) == 0 ? 0 : -errno;
 }
 
-int files_status(Files *files, int descriptor, struct stat *status) {
+int direct_status(Files *files, int descriptor, struct stat *status) {
   OpenFile *file = files_get(files, descriptor);
   if (!file)
     return -EBADF;
@@ -189,12 +189,12 @@ int files_status(Files *files, int descriptor, struct stat *status) {
   return 0;
 }
 
-int files_flags(Files *files, int descriptor) {
+int direct_flags(Files *files, int descriptor) {
   OpenFile *file = files_get(files, descriptor);
   return file ? file->flags : -EBADF;
 }
 
-bool files_is_terminal(Files *files, int descriptor) {
+bool direct_is_terminal(Files *files, int descriptor) {
   OpenFile *file = files_get(files, descriptor);
   if (file)
     file_examine(file);
@@ -211,7 +211,7 @@ static bool is_hidden(const Files *files, const OpenFile *folder, const char *na
   return false;
 }
 
-int files_next_entry(Files *files, int descriptor, FolderEntry *entry) {
+int direct_next_entry(Files *files, int descriptor, FolderEntry *entry) {
   OpenFile *file = files_get(files, descriptor);
   if (!file || !file->path)
     return file ? -ENOTDIR : -EBADF;

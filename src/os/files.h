@@ -8,8 +8,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "engine/machine.h"
+#include "os/journal.h"
 #include "os/policy.h"
 
 enum { FILES_STOPPED = -4097, FILES_MAX_OPEN = 256 };
@@ -45,6 +47,7 @@ typedef struct {
   Bytes input;  // Read ahead from the standard input, and used up to `input_used`.
   size_t input_used;
   uint64_t random_state;
+  Journal *journal;  // A debugger's, or NULL.
 } Files;
 
 // The caller has set the fields up to `output_left`. False when memory has run out.
@@ -58,10 +61,10 @@ bool files_flush(Files *files);
 // The next line of input with its line end, valid until the next call; empty at the end of input.
 bool files_read_line(Files *files, Str *line);
 // Puts back the end of the line that was just read.
-static inline void files_unread(Files *files, size_t size) {
-  files->input_used -= size;
-}
+void files_unread(Files *files, size_t size);
 
+// In nanoseconds. Any time that a guest sees comes from here.
+uint64_t files_clock(Files *files, clockid_t clock);
 bool files_sleep(Files *files, uint64_t nanoseconds);
 
 // `at` is a guest's descriptor for a folder, or AT_FDCWD. Flags are the host's.

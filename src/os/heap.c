@@ -2,6 +2,8 @@
 
 #include "os/heap.h"
 
+#include "os/saving.h"
+
 enum {
   // glibc leaves this much between blocks. Programs that overrun by a little rely on it, and it
   // lets a check tell an overrun from the next block.
@@ -262,11 +264,86 @@ Region heap_region_at(const Heap *heap, uint64_t address) {
                   {span->address + slot * span->slot_size, span->sizes[slot] & (SLOT_FREED - 1)}};
 }
 
+// The first span from the page on, or NULL. Moves the page past it.
+static Span *next_span(const Heap *heap, uint64_t *page) {
+  while (*page < heap->end_page) {
+    Span *span = heap->by_page[*page];
+    *page += span ? span->size >> PAGE_BITS : 1;
+    if (span)
+      return span;
+  }
+  return NULL;
+}
+
 void heap_free(Heap *heap) {
-  for (uint64_t page = heap->lowest_page; page < heap->end_page;) {
-    Span *span = heap->by_page[page];
-    page += span ? span->size >> PAGE_BITS : 1;
+  uint64_t page = heap->lowest_page;
+  for (Span *span; (span = next_span(heap, &page));)
+    free(span);
+  free((void *)heap->by_page);
+}
+
+// Saving. Each span follows its size, and then come the lists, as addresses. A zero ends each.
+
+static bool save_word(Bytes *out, uint64_t word) {
+  return bytes_append(out, &word, sizeof word);
+}
+
+static uint64_t take_word(const uint8_t **saved) {
+  uint64_t word;
+  take_saved(saved, &word, sizeof word);
+  return word;
+}
+
+static bool save_lists(Span *const *lists, size_t count, Bytes *out) {
+  bool is_saved = true;
+  for (size_t i = 0; i < count; i++) {
+    for (const Span *span = lists[i]; span; span = span->next)
+      is_saved &= save_word(out, span->address);
+    is_saved &= save_word(out, 0);
+  }
+  return is_saved;
+}
+
+static void restore_lists(const Heap *heap, Span **lists, size_t count, const uint8_t **saved) {
+  for (size_t i = 0; i < count; i++) {
+    Span **link = &lists[i];
+    Span *previous = NULL;
+    for (uint64_t address; (address = take_word(saved)); link = &previous->next) {
+      *link = heap->by_page[address >> PAGE_BITS];
+      (*link)->previous = previous;
+      previous = *link;
+    }
+    *link = NULL;
+  }
+}
+
+bool heap_save(const Heap *heap, Bytes *out) {
+  uint64_t page = heap->lowest_page;
+  for (const Span *span; (span = next_span(heap, &page));) {
+    size_t size = sizeof *span + (size_t)2 * span->slot_count * sizeof(uint16_t);
+    if (!save_word(out, size) || !bytes_append(out, span, size))
+      return false;
+  }
+  return save_word(out, 0) && save_lists(heap->with_room, HEAP_SLOT_CLASSES, out) &&
+         save_lists(heap->idle, HEAP_SPAN_CLASSES, out);
+}
+
+// A heap that has had a span keeps `by_page`, so whatever was saved has a place there.
+bool heap_restore(Heap *heap, const uint8_t **saved) {
+  uint64_t page = heap->lowest_page;
+  for (Span *span; (span = next_span(heap, &page));) {
+    set_pages(heap, span, NULL);
     free(span);
   }
-  free((void *)heap->by_page);
+  for (size_t size; (size = take_word(saved));) {
+    Span *span = malloc(size);
+    if (!span)
+      return false;
+    take_saved(saved, span, size);
+    span->freed = span->sizes + span->slot_count;
+    set_pages(heap, span, span);
+  }
+  restore_lists(heap, heap->with_room, HEAP_SLOT_CLASSES, saved);
+  restore_lists(heap, heap->idle, HEAP_SPAN_CLASSES, saved);
+  return true;
 }

@@ -30,3 +30,6 @@ bool heap_resize(Heap *heap, uint64_t address, uint64_t size);
 // REGION_NONE outside the heap.
 Region heap_region_at(const Heap *heap, uint64_t address);
 void heap_free(Heap *heap);
+// The books only; see saving.h.
+bool heap_save(const Heap *heap, Bytes *out);
+bool heap_restore(Heap *heap, const uint8_t **saved);

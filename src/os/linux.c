@@ -59,9 +59,9 @@ enum { GUEST_REALTIME, GUEST_PROCESS_CLOCK = 2, GUEST_THREAD_CLOCK, GUEST_REALTI
 
 static uint64_t read_clock(const Call *call, uint64_t clock) {
   if (clock == GUEST_PROCESS_CLOCK || clock == GUEST_THREAD_CLOCK)
-    return runtime_time_used(call->runtime);
+    return process_time_used(call->process);
   bool is_real = clock == GUEST_REALTIME || clock == GUEST_REALTIME_COARSE;
-  return clock_nanoseconds(is_real ? CLOCK_REALTIME : CLOCK_MONOTONIC);
+  return files_clock(&call->process->files, is_real ? CLOCK_REALTIME : CLOCK_MONOTONIC);
 }
 
 static int put_time(Call *call, uint64_t address, uint64_t nanoseconds, unsigned unit) {
@@ -114,11 +114,11 @@ static int64_t time_call(Call *call, LinuxCall number, const uint64_t *a) {
       return sleep_for(call, a[2], a[1] & IS_ABSOLUTE ? read_clock(call, a[0]) : 0);
     case LINUX_TIMES: {
       uint64_t ticks =
-          runtime_time_used(call->runtime) / (NANOSECONDS_PER_SECOND / CLOCK_TICKS_PER_SECOND);
+          process_time_used(call->process) / (NANOSECONDS_PER_SECOND / CLOCK_TICKS_PER_SECOND);
       return put_words(call, a[0], TMS_WORDS, (uint64_t[]){ticks, 0}) ? -EFAULT : (int64_t)ticks;
     }
     case LINUX_GETRUSAGE: {
-      uint64_t used = runtime_time_used(call->runtime) / 1000;
+      uint64_t used = process_time_used(call->process) / 1000;
       return put_words(call, a[1], RUSAGE_WORDS, (uint64_t[]){used / 1000000, used % 1000000});
     }
     default:

@@ -62,14 +62,14 @@ static int open_special(Files *files, Str path, int flags) {
     if (!str_equal(path, str_from(devices[i].path)))
       continue;
     if (devices[i].kind == FILE_STANDARD)
-      return files_duplicate(files, devices[i].stream, 0, true);
+      return direct_duplicate(files, devices[i].stream, 0, true);
     return files_add(files, (OpenFile){.kind = devices[i].kind, .host = -1, .flags = flags});
   }
   // glibc opens this by itself. A guest's time zone is UTC, which is what it falls back to.
   return str_equal(path, STR("/etc/localtime")) ? -ENOENT : -ENODEV;
 }
 
-int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
+int direct_open(Files *files, int at, Str path, int flags, unsigned mode) {
   flags &= O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_DIRECTORY | O_NOFOLLOW;
   int result = open_special(files, path, flags);
   if (result != -ENODEV)
@@ -94,7 +94,7 @@ int files_open(Files *files, int at, Str path, int flags, unsigned mode) {
   return files_add(files, file);
 }
 
-int files_path_status(Files *files, int at, Str path, PathUse use, struct stat *status) {
+int direct_path_status(Files *files, int at, Str path, PathUse use, struct stat *status) {
   Location place;
   int result = files_locate(files, at, path, use, &place);
   if (result < 0)
@@ -102,7 +102,7 @@ int files_path_status(Files *files, int at, Str path, PathUse use, struct stat *
   return leave(&place, fstatat(place.folder, place.name, status, AT_SYMLINK_NOFOLLOW));
 }
 
-int files_remove(Files *files, int at, Str path, bool is_folder) {
+int direct_remove(Files *files, int at, Str path, bool is_folder) {
   Location place;
   int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
   if (result < 0)
@@ -110,9 +110,9 @@ int files_remove(Files *files, int at, Str path, bool is_folder) {
   return leave(&place, unlinkat(place.folder, place.name, is_folder ? AT_REMOVEDIR : 0));
 }
 
-int files_make_folder(Files *files, int at, Str path, unsigned mode) {
+int direct_make_folder(Files *files, int at, Str path, unsigned mode) {
   struct stat status;
-  if (files_path_status(files, at, path, USE_INSPECT_ENTRY, &status) == 0)
+  if (direct_path_status(files, at, path, USE_INSPECT_ENTRY, &status) == 0)
     return -EEXIST;
   Location place;
   int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
@@ -125,7 +125,7 @@ static bool is_folder(const Location *place) {
          S_ISDIR(status.st_mode);
 }
 
-int files_rename(Files *files, int from_at, Str from, int to_at, Str to) {
+int direct_rename(Files *files, int from_at, Str from, int to_at, Str to) {
   Location source;
   Location target;
   int result = files_locate(files, from_at, from, USE_CHANGE_ENTRY, &source);
@@ -145,7 +145,7 @@ int files_rename(Files *files, int from_at, Str from, int to_at, Str to) {
   return result;
 }
 
-int files_change_directory(Files *files, Str path) {
+int direct_change_directory(Files *files, Str path) {
   Location place;
   int result = files_locate(files, AT_FDCWD, path, USE_READ, &place);
   if (result < 0)
@@ -163,7 +163,7 @@ int files_change_directory(Files *files, Str path) {
   return 0;
 }
 
-int files_directory(Files *files, char path[PATH_MAX]) {
+int direct_directory(Files *files, char path[PATH_MAX]) {
   if (!files->policy)
     return -EACCES;
   if (files->directory)

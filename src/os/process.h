@@ -23,6 +23,9 @@ typedef struct {
   // process_call(). The second may change the stop of a run that has ended.
   bool (*call)(Process *process, uint64_t address, const GuestValue *arguments, size_t count);
   void (*settle)(Process *process);
+  // For Process.state, if there is one; see saving.h.
+  bool (*save)(const Process *process, Bytes *out);
+  bool (*restore)(Process *process, const uint8_t *saved);
   bool is_apple;      // Variable arguments are on the stack; long double is double.
   bool is_simulator;  // Running off the end of the code is a normal exit.
 } Personality;

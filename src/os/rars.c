@@ -8,6 +8,7 @@
 #include "base/decimal.h"
 #include "os/libc/real.h"
 #include "os/linux.h"
+#include "os/saving.h"
 #include "os/simulator.h"
 
 typedef enum {
@@ -81,6 +82,27 @@ static void free_state(Process *process) {
   if (rars)
     map_free(&rars->generators);
   free(rars);
+}
+
+static bool save_state(const Process *process, Bytes *out) {
+  const Rars *rars = process->state;
+  return bytes_append(out, rars, sizeof *rars) &&
+         bytes_append(out, rars->generators.slots, rars->generators.capacity * sizeof(MapSlot));
+}
+
+static bool restore_state(Process *process, const uint8_t *saved) {
+  Rars *rars = process->state;
+  map_free(&rars->generators);
+  take_saved(&saved, rars, sizeof *rars);
+  size_t capacity = rars->generators.capacity;
+  rars->generators = (Map){0};
+  for (size_t i = 0; i < capacity; i++) {
+    MapSlot slot;
+    take_saved(&saved, &slot, sizeof slot);
+    if (slot.value && !map_put(&rars->generators, slot.key, slot.value))
+      return false;
+  }
+  return true;
 }
 
 // Plain from 0.001 up to ten million, otherwise with an exponent; always with a fraction.
@@ -328,7 +350,7 @@ static void carry_out(Call *call, int64_t number) {
       call_exit_raw(call, number == EXIT ? 0 : (int)first);
       break;
     case TIME:
-      first = clock_nanoseconds(CLOCK_REALTIME) / 1000000;
+      first = files_clock(&call->process->files, CLOCK_REALTIME) / 1000000;
       set_argument(call, 1, first >> 32);
       return_integer(call, RETURNS_INT, first);
       break;
@@ -365,5 +387,10 @@ static HostResult serve(Process *process, HostRequest request, uint64_t immediat
   return call.result;
 }
 
-const Personality personality_rars = {
-    .name = "rars", .load = load, .serve = serve, .free = free_state, .is_simulator = true};
+const Personality personality_rars = {.name = "rars",
+                                      .load = load,
+                                      .serve = serve,
+                                      .free = free_state,
+                                      .save = save_state,
+                                      .restore = restore_state,
+                                      .is_simulator = true};

@@ -50,8 +50,9 @@ void runtime_free(Runtime *runtime);
 bool runtime_start_main(Process *process, uint64_t address);
 
 // In nanoseconds. The host may be running other guests, so this stands in for processor time.
-static inline uint64_t runtime_time_used(const Runtime *runtime) {
-  return clock_nanoseconds(CLOCK_MONOTONIC) - runtime->start_time - runtime->time_slept;
+static inline uint64_t process_time_used(Process *process) {
+  const Runtime *runtime = process->runtime;
+  return files_clock(&process->files, CLOCK_MONOTONIC) - runtime->start_time - runtime->time_slept;
 }
 
 HostResult builtin_run(Process *process, uint64_t index);

@@ -56,6 +56,15 @@ static void free_host(Process *process) {
   free(host);
 }
 
+static bool save_host(const Process *process, Bytes *out) {
+  return bytes_append(out, process->state, offsetof(UcpuHost, text));
+}
+
+static bool restore_host(Process *process, const uint8_t *saved) {
+  memcpy(process->state, saved, offsetof(UcpuHost, text));
+  return true;
+}
+
 static bool read_string(Process *process, uint64_t address, Str *text) {
   if (memory_string(&process->machine->memory, address, UINT64_MAX, text))
     return true;
@@ -166,7 +175,8 @@ static HostResult sleep_milliseconds(Process *process, int64_t count) {
 }
 
 static HostResult give_time(Process *process, clockid_t clock, uint64_t units_a_second) {
-  return ucpu_give(process, clock_nanoseconds(clock) / (NANOSECONDS_PER_SECOND / units_a_second));
+  return ucpu_give(process,
+                   files_clock(&process->files, clock) / (NANOSECONDS_PER_SECOND / units_a_second));
 }
 
 static uint64_t count_arguments(const Process *process) {
@@ -251,5 +261,7 @@ const Personality personality_ucpu = {.name = "ucpu",
                                       .load = load,
                                       .serve = serve,
                                       .free = free_host,
+                                      .save = save_host,
+                                      .restore = restore_host,
                                       .call = ucpu_call_function,
                                       .settle = ucpu_settle};

@@ -12,7 +12,7 @@ typedef struct {
   unsigned next_buffer;
   bool is_in_call;  // See process_call().
   uint64_t caller_stack, caller_link;
-  Text text;  // Scratch, empty when a call begins.
+  Text text;  // Scratch, empty when a call begins. What comes before it is saved.
 } UcpuHost;
 
 static inline uint64_t ucpu_argument(const Process *process, unsigned number) {

@@ -58,7 +58,8 @@ Stream *stream_find_slowly(Call *call, uint64_t file) {
         make_stream(call, number, (int)number, number == GUEST_STDIN ? O_RDONLY : O_WRONLY);
     if (!stream)
       call_fault(call, FAULT_HOST_CALL, 0, "out of memory");
-    else if (number == GUEST_STDERR || call->process->options.personality->is_simulator)
+    else if (number == GUEST_STDERR || call->process->options.personality->is_simulator ||
+             (number == GUEST_STDOUT && call->process->files.journal))  // Someone is stepping.
       stream->buffering = BUFFER_NOTHING;
     return stream;
   }

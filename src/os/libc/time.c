@@ -11,21 +11,21 @@
 enum { TM_INT_BYTES = 9 * 4, TIME_BYTES = 8, REENTRANT = 1 };
 
 static uint64_t run_time(Call *call) {
-  uint64_t now = clock_nanoseconds(CLOCK_REALTIME) / NANOSECONDS_PER_SECOND;
+  uint64_t now = files_clock(&call->process->files, CLOCK_REALTIME) / NANOSECONDS_PER_SECOND;
   if (argument(call, 0))
     guest_store(call, argument(call, 0), TIME_BYTES, now);
   return now;
 }
 
 static uint64_t run_timespec_get(Call *call) {
-  uint64_t now = clock_nanoseconds(CLOCK_REALTIME);
+  uint64_t now = files_clock(&call->process->files, CLOCK_REALTIME);
   const uint64_t parts[] = {now / NANOSECONDS_PER_SECOND, now % NANOSECONDS_PER_SECOND};
   return int_argument(call, 1) == TIME_UTC &&
          guest_write(call, argument(call, 0), parts, sizeof parts);
 }
 
 static uint64_t run_clock(Call *call) {
-  return runtime_time_used(call->runtime) / 1000;
+  return process_time_used(call->process) / 1000;
 }
 
 static uint64_t run_difftime(Call *call) {
