@@ -5,21 +5,25 @@
 enum { FLAG_V = 1, FLAG_C = 2, FLAG_Z = 4, FLAG_N = 8 };
 
 // What a float comparison leaves, by the bit number of its IrFloatCompare outcome.
-static const uint8_t float_outcome_flags[] = {FLAG_N, FLAG_Z | FLAG_C, FLAG_C, FLAG_C | FLAG_V};
+static unsigned float_outcome_flags(FlagsKind kind, unsigned outcome) {
+  static const uint8_t flags[] = {FLAG_N, FLAG_Z | FLAG_C, FLAG_C, FLAG_C | FLAG_V};
+  return kind == FLAGS_ORDERED64 && outcome == 3 ? 0 : flags[outcome];
+}
 
 static bool is_wide(FlagsKind kind) {
-  return kind == FLAGS_SUB64 || kind == FLAGS_ADD64 || kind == FLAGS_FLOAT64;
+  return kind == FLAGS_SUB64 || kind == FLAGS_ADD64 || kind >= FLAGS_FLOAT64;
 }
 
 // On the bits, so that the host's own float flags stay as they are.
-static unsigned float_nzcv(uint64_t a, uint64_t b, uint64_t infinity) {
+static unsigned float_nzcv(FlagsKind kind, uint64_t a, uint64_t b) {
+  uint64_t infinity = is_wide(kind) ? 0x7ff0000000000000 : 0x7f80000000000000;
   int64_t first = (int64_t)(a & INT64_MAX);
   int64_t second = (int64_t)(b & INT64_MAX);
   if ((uint64_t)first > infinity || (uint64_t)second > infinity)
-    return float_outcome_flags[3];
+    return float_outcome_flags(kind, 3);
   first = a >> 63 ? -first : first;
   second = b >> 63 ? -second : second;
-  return float_outcome_flags[(first >= second) + (first > second)];
+  return float_outcome_flags(kind, (first >= second) + (first > second));
 }
 
 unsigned flags_nzcv(FlagsKind kind, uint64_t a, uint64_t b) {
@@ -30,7 +34,7 @@ unsigned flags_nzcv(FlagsKind kind, uint64_t a, uint64_t b) {
     b <<= 32;
   }
   if (kind >= FLAGS_FLOAT32)
-    return float_nzcv(a, b, is_wide(kind) ? 0x7ff0000000000000 : 0x7f80000000000000);
+    return float_nzcv(kind, a, b);
   bool subtracts = kind <= FLAGS_SUB64;
   uint64_t result = subtracts ? a - b : a + b;
   bool carry = subtracts ? a >= b : result < a;
@@ -86,11 +90,12 @@ static IrRef after_addition(IrBuilder *ir, IrCondition condition, IrType type, I
   }
 }
 
-static IrRef after_float_compare(IrBuilder *ir, IrCondition condition, IrType type, IrRef a,
+static IrRef after_float_compare(IrBuilder *ir, IrCondition condition, FlagsKind kind, IrRef a,
                                  IrRef b) {
+  IrType type = is_wide(kind) ? IR_F64 : IR_F32;
   unsigned outcomes = IR_FLOAT_SILENT;
-  for (unsigned i = 0; i < COUNT_OF(float_outcome_flags); i++)
-    outcomes |= (unsigned)flags_condition_holds(condition, float_outcome_flags[i]) << i;
+  for (unsigned i = 0; i < 4; i++)
+    outcomes |= (unsigned)flags_condition_holds(condition, float_outcome_flags(kind, i)) << i;
   a = ir_unary(ir, IR_FROM_GENERAL, type, a);
   b = ir_unary(ir, IR_FROM_GENERAL, type, b);
   return ir_op(ir, IR_FCOMPARE, type, outcomes, a, b, 0);
@@ -137,7 +142,7 @@ IrRef fold_condition(IrBuilder *ir, const IrInsn *insn) {
   if (insn->op == IR_NZCV)
     return 0;
   if (kind >= FLAGS_FLOAT32)
-    return after_float_compare(ir, condition, is_wide(kind) ? IR_F64 : IR_F32, insn->b, insn->c);
+    return after_float_compare(ir, condition, kind, insn->b, insn->c);
   IrType type = is_wide(kind) ? IR_I64 : IR_I32;
   if (kind <= FLAGS_SUB64)
     return after_subtraction(ir, condition, type, insn->b, insn->c);

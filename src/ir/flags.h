@@ -14,6 +14,7 @@ typedef enum {
   FLAGS_ADD64,
   FLAGS_FLOAT32,  // Compared floats, as bits: less 1000, equal 0110, greater 0010, unordered 0011.
   FLAGS_FLOAT64,
+  FLAGS_ORDERED64,  // The same, but unordered is 0000.
 } FlagsKind;
 
 // Flipping the lowest bit gives the opposite.

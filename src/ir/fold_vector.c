@@ -5,14 +5,25 @@
 
 #include "ir/fold.h"
 
+// The operand whose low 8 bytes a shuffle leaves in place, or 0.
+static IrRef low_half_source(const IrBuilder *ir, const IrInsn *insn) {
+  IrValue picks;
+  if (insn->op != IR_SHUFFLE || !ir_constant_value(ir, insn->c, &picks))
+    return 0;
+  return picks.u64[0] == 0x0706050403020100   ? insn->a
+         : picks.u64[0] == 0x1716151413121110 ? insn->b
+                                              : 0;
+}
+
 IrRef fold_low_bytes(const IrBuilder *ir, IrRef ref, unsigned bytes) {
   for (;;) {
     const IrInsn *insn = ir_at(ir, ref);
+    IrRef source = bytes <= 8 ? low_half_source(ir, insn) : 0;
     bool keeps_them =
         (insn->op == IR_KEEP_LOW && insn->aux >= bytes) || (insn->op == IR_NAN_BOX && bytes <= 4);
-    if (!keeps_them)
+    if (!keeps_them && !source)
       return ref;
-    ref = insn->a;
+    ref = source ? source : insn->a;
   }
 }
 

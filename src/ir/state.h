@@ -44,6 +44,7 @@ typedef enum {
   FLOAT_DIVIDE_BY_ZERO = 8,
   FLOAT_INVALID = 16,
   FLOAT_INPUT_DENORMAL = 32,
+  FLOAT_ALL_FLAGS = 63,
 } FloatFlag;
 
 typedef enum {

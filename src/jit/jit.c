@@ -125,15 +125,20 @@ static Progress leave_at_site(Jit *jit, const Site *site) {
   return machine_interpret_briefly(jit->machine);
 }
 
+// Once every flag is raised there is nothing to gather or to clear.
+static bool tracks_float_flags(const Jit *jit) {
+  return jit->generator.uses_floats && jit->machine->cpu.float_env.flags != FLOAT_ALL_FLAGS;
+}
+
 static void gather_float_flags(Jit *jit) {
-  if (jit->generator.uses_floats)
+  if (tracks_float_flags(jit))
     jit->machine->cpu.float_env.flags |= host_float_flags();
 }
 
 static void prepare_to_resume(Jit *jit, uintptr_t code) {
   Machine *machine = jit->machine;
   frame_of(machine)->resume_at = code ? code : jit->linkage.stubs[STUB_EXIT];
-  if (jit->generator.uses_floats)
+  if (tracks_float_flags(jit))
     host_keep_float_flags(machine->cpu.float_env.flags);
 }
 

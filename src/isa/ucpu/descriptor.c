@@ -63,6 +63,7 @@ const Isa isa_ucpu = {
     .word_bytes = 8,
     .code_alignment = 1,
     .has_flags = true,
+    .float_env = {.flags = FLOAT_ALL_FLAGS},  // Nothing reads them, so none need be tracked.
     .registers = registers,
     .register_count = COUNT_OF(registers),
     .convention =

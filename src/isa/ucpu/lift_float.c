@@ -3,8 +3,6 @@
 
 #include "isa/ucpu/lifter.h"
 
-enum { ORDERED = IR_FLOAT_LESS | IR_FLOAT_EQUAL | IR_FLOAT_GREATER };
-
 static IrRef float_of_bits(IrBuilder *ir, IrRef bits) {
   return ir_unary(ir, IR_FROM_GENERAL, IR_F64, bits);
 }
@@ -75,13 +73,9 @@ static void write_float(UcpuLifter *l, IrRef value) {
   ir_set(l->ir, var, ir_op(l->ir, IR_SHUFFLE, IR_I8X16, 0, old, value, pattern));
 }
 
-// As on AArch64, except that a NaN clears every flag.
 static void lift_compare(UcpuLifter *l) {
-  IrRef a = ucpu_read_float_bits(l, 0);
-  IrRef b = ucpu_read_float_bits(l, 1);
-  IrRef left = float_of_bits(l->ir, a);
-  IrRef are_ordered = compare_floats(l->ir, IR_F64, ORDERED, left, float_of_bits(l->ir, b));
-  ir_set_flags_if(l->ir, are_ordered, FLAGS_FLOAT64, a, b, 0);
+  IrRef left = ucpu_read_float_bits(l, 0);
+  ir_set_flags(l->ir, FLAGS_ORDERED64, left, ucpu_read_float_bits(l, 1));
 }
 
 static void fault_if_any_is_zero(IrBuilder *ir, const IrRef halves[2]) {
