@@ -68,6 +68,15 @@ void code_refer(Code *code, Label label, int32_t addend) {
   code_put(code, 4, 0);
 }
 
+void code_rewind(Code *code, uint8_t *start) {
+  code->at = start;
+  size_t i = code->references.count;
+  while (i > 0 && code->references.items[i - 1].section != code->section)
+    i--;
+  if (i > 0 && code->references.items[i - 1].offset >= code_offset(code))
+    code->references.items[i - 1] = code->references.items[--code->references.count];
+}
+
 Label code_data(Code *code, const void *bytes, size_t size) {
   SectionId before = code_switch(code, SECTION_DATA);
   uint8_t *start = code->starts[SECTION_DATA];

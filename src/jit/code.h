@@ -61,6 +61,8 @@ void code_bind(Code *code, Label label);
 Label code_here(Code *code);
 // Writes a field that refers to a label.
 void code_refer(Code *code, Label label, int32_t addend);
+// Takes back the current section's last instruction, which no label may point into or after.
+void code_rewind(Code *code, uint8_t *start);
 // Bytes in the data section, aligned to 16.
 Label code_data(Code *code, const void *bytes, size_t size);
 

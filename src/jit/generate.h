@@ -100,7 +100,6 @@ typedef struct Generator {
   // The last conditional jump, which the host may turn around if a jump follows at once.
   struct {
     uint8_t *start, *end;
-    size_t reference_count;
     unsigned condition;
     Label label;
   } jump_if;

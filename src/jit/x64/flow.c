@@ -8,7 +8,6 @@ enum { TARGET = RAX, ORIGIN = RDX, X_PUSH = 0x50, X_POP = 0x58, X_RETURN = 0xc3 
 
 void host_jump_if(Generator *g, unsigned condition, Label label) {
   g->jump_if.start = g->code.at;
-  g->jump_if.reference_count = g->code.references.count;
   g->jump_if.condition = condition;
   g->jump_if.label = label;
   x64_jump_if(&g->code, condition, label);
@@ -18,8 +17,7 @@ void host_jump_if(Generator *g, unsigned condition, Label label) {
 // The second jump is the likely one, so it should be the first.
 void host_jump(Generator *g, Label label, Label next) {
   if (label != next && g->jump_if.end == g->code.at) {
-    g->code.at = g->jump_if.start;
-    g->code.references.count = g->jump_if.reference_count;
+    code_rewind(&g->code, g->jump_if.start);
     g->jump_if.end = NULL;
     x64_jump_if(&g->code, g->jump_if.condition ^ 1, label);
     label = g->jump_if.label;
