@@ -165,10 +165,10 @@ static void make_external(Emitter *core, Item *item) {
 
 static void add_fixup(Exporter *exporter, uint64_t offset, uint32_t type, SymbolId symbol,
                       SymbolId subtract, int64_t addend) {
-  Section *text = exporter->object->current;
-  object_fixup(exporter->object, type, symbol, subtract, addend, NO_SPAN);
-  if (!exporter->object->diags->out_of_memory)
-    VEC_LAST(&text->fixups).place.offset = (int32_t)offset;
+  Fixup fixup = fixup_new((Place){(int32_t)offset, 0}, type, symbol, addend, NO_SPAN);
+  fixup.subtract = subtract;
+  if (!VEC_PUSH(&exporter->object->current->fixups, fixup))
+    diag_out_of_memory(exporter->object->diags);
 }
 
 static void relocate_item(Exporter *exporter, size_t index) {

@@ -38,14 +38,14 @@ void emit_free(Emitter *emitter) {
   VEC_FREE(&emitter->pin_links);
 }
 
-void trine_emit_fail(TrineEmitter *head, const char *format, ...) {
-  Emitter *emitter = (Emitter *)head;
-  if (emitter->failed)
+void trine_emit_fail(TrineEmitter *emitter, const char *format, ...) {
+  Emitter *core = (Emitter *)emitter;
+  if (core->failed)
     return;
-  emitter->failed = true;
+  core->failed = true;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(emitter->error, sizeof emitter->error, format, arguments);
+  vsnprintf(core->error, sizeof core->error, format, arguments);
   va_end(arguments);
 }
 

@@ -28,15 +28,16 @@ enum {
 typedef struct {
   int32_t least, most;  // The distances that it reaches, from its first byte.
   uint8_t size;
-  uint8_t misalignment;   // The bits that must be 0 in a distance.
-  uint8_t wider;          // The next form to try, or 0.
+  uint8_t misalignment;  // The bits that must be 0 in a distance.
+  uint8_t wider;         // The next form to try, or 0.
+  // For a target that is elsewhere: the form to take, if not this one, and this one's relocation.
+  uint8_t external;
+  uint16_t relocation;
+  uint16_t next_relocation;  // For the instruction after that, if it needs one too.
+  uint8_t relocation_offset;
   bool needs_scratch;     // Unless the target's `has_own_scratch` says otherwise.
   bool needs_page;        // It depends on where in a 4 KiB page it lies.
   bool is_fixed_in_text;  // The text assembler leaves it as written.
-  uint8_t external;       // The form to take for a target that is elsewhere, if not this one.
-  uint16_t relocation;    // For such a target, with the offset that it applies to.
-  uint8_t relocation_offset;
-  uint16_t next_relocation;  // For the instruction after that, if it needs one too.
 } BranchForm;
 
 // The reach of a signed field of `bits` bits, in an instruction that is `skip` bytes into the form.

@@ -17,7 +17,7 @@ DebugInfo *debug_info(Object *object);
 void debug_free(DebugInfo *debug);
 
 // During layout: where a place in a section or subsection lies in the whole section.
-uint32_t debug_offset(const Object *object, SectionId section, Place place);
+uint32_t debug_offset(const Object *object, SectionId id, Place place);
 // At the end of layout: turns every Place into an offset.
 void debug_settle(Object *object);
 bool debug_encode(Object *object);

@@ -103,10 +103,8 @@ static bool read_relocation(Reader *reader, Section *section, const Elf64_Rela *
     return elf_damaged(&reader->elf, "a relocation is outside its section");
   if (ELF64_R_SYM(entry->r_info) >= object->symbols.count)
     return elf_damaged(&reader->elf, "a relocation names a symbol that doesn't exist");
-  Fixup fixup = {.place = {(int32_t)entry->r_offset, 0},
-                 .type = (uint16_t)type,
-                 .symbol = (SymbolId)ELF64_R_SYM(entry->r_info),
-                 .addend = entry->r_addend};
+  Fixup fixup = fixup_new((Place){(int32_t)entry->r_offset, 0}, type,
+                          (SymbolId)ELF64_R_SYM(entry->r_info), entry->r_addend, NO_SPAN);
   object_symbol(object, fixup.symbol)->is_referenced = true;
   return VEC_PUSH(&section->fixups, fixup) || diag_out_of_memory(reader->elf.diags);
 }

@@ -64,7 +64,7 @@ static LineFile file_at(const LineTable *table, size_t number) {
   LineFile file = table->files.items[number];
   if (!file.name.data)
     file = number == 0 && table->files.items[1].name.data ? table->files.items[1] : file;
-  if (file.name.size == 0)
+  if (!file.name.data || file.name.size == 0)
     file.name = STR("<unknown>");
   const char *slash = memrchr(file.name.data, '/', file.name.size - 1);
   if (file.directory.size == 0 && slash && slash != file.name.data) {

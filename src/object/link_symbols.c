@@ -81,7 +81,8 @@ static bool add_input(Linker *linker, Object *object, bool is_from_archive) {
   if (!input.placements || !input.definitions || !VEC_PUSH(&linker->inputs, input)) {
     if (is_from_archive)
       object_free(object);
-    return diag_out_of_memory(linker->diags);
+    diag_out_of_memory(linker->diags);
+    return false;
   }
   if (object->target != linker->target)
     return diag_error(linker->diags, NO_SPAN, "%.*s is for %s, but %.*s is for %s",

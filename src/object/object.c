@@ -306,13 +306,8 @@ void object_note_statement(Object *object, Content content, SourceSpan where) {
 void object_fixup(Object *object, uint32_t type, SymbolId symbol, SymbolId subtract, int64_t addend,
                   SourceSpan where) {
   Section *section = object->current;
-  Fixup fixup = {.place = emit_place(&section->emitter),
-                 .type = (uint16_t)type,
-                 .where_size = (uint16_t)min_u64(where.size, UINT16_MAX),
-                 .where = where.start,
-                 .symbol = symbol,
-                 .subtract = subtract,
-                 .addend = addend};
+  Fixup fixup = fixup_new(emit_place(&section->emitter), type, symbol, addend, where);
+  fixup.subtract = subtract;
   if (!VEC_PUSH(&section->fixups, fixup))
     out_of_memory(object);
 }

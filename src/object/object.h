@@ -62,6 +62,13 @@ typedef struct {
   int64_t addend;
 } Fixup;
 
+static inline Fixup fixup_new(Place place, uint32_t type, SymbolId symbol, int64_t addend,
+                              SourceSpan where) {
+  return (Fixup){place,       (uint16_t)type, (uint16_t)min_u64(where.size, UINT16_MAX),
+                 where.start, symbol,         NO_SYMBOL,
+                 addend};
+}
+
 static inline SourceSpan fixup_span(const Fixup *fixup) {
   return (SourceSpan){fixup->where, fixup->where_size};
 }
@@ -190,7 +197,7 @@ static inline bool symbol_is_bound_here(const Symbol *symbol) {
 }
 
 // A name for messages: its own, or its section's.
-Str object_symbol_label(const Object *object, SymbolId symbol);
+Str object_symbol_label(const Object *object, SymbolId id);
 
 // The symbol of this name, which is made, undefined, if there is none.
 SymbolId object_intern(Object *object, Str name);
@@ -211,9 +218,9 @@ static inline void object_bind(Object *object, SymbolId id, SourceSpan where) {
 
 // A new temporary symbol at the current place.
 SymbolId object_here(Object *object);
-// Defines `symbol` as the defined symbol `base` plus the addend, or as a number if that is
+// Defines the symbol as the defined symbol `base_id` plus the addend, or as a number if that is
 // NO_SYMBOL. Works before and after layout.
-void object_define(Object *object, SymbolId symbol, SymbolId base, int64_t addend);
+void object_define(Object *object, SymbolId id, SymbolId base_id, int64_t addend);
 
 // `to - from`, if they are in one section and it is known. Before layout it is known when nothing
 // of variable size lies between them; `needed_now` pins AArch64 branches to make it so. During

@@ -120,12 +120,8 @@ static bool leave_branches_to_linker(const Object *object, Section *section) {
          !form_reaches(form, branch_distance(&view, i))))
       continue;
     item->flags |= ITEM_EXTERNAL;
-    Fixup fixup = {.place = {(int32_t)emit_item_offset(emitter, i) + form->relocation_offset},
-                   .type = form->relocation,
-                   .where_size = (uint16_t)min_u64(origin->where.size, UINT16_MAX),
-                   .where = origin->where.start,
-                   .symbol = origin->symbol,
-                   .addend = origin->addend};
+    Place place = {(int32_t)emit_item_offset(emitter, i) + form->relocation_offset, 0};
+    Fixup fixup = fixup_new(place, form->relocation, origin->symbol, origin->addend, origin->where);
     if (!VEC_PUSH(&section->fixups, fixup))
       return false;
   }
