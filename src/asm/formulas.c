@@ -103,7 +103,7 @@ static Expr reduce(Pass *pass, Expr value, unsigned depth) {
 }
 
 Expr formulas_reduce(Pass *pass, Expr value) {
-  pass->formulas.attempt++;
+  pass->formulas.attempt += !pass->as.object->is_laid_out;
   return reduce(pass, value, FORMULA_MAX_DEPTH);
 }
 

@@ -37,6 +37,34 @@ static bool suggest_nearest(Pass *pass, Str word) {
   return nearest.best.size > 0;
 }
 
+// The GNU spelling of what other assemblers call a directive, or NULL.
+static const char *gnu_spelling_of(Str word) {
+  static const struct {
+    char foreign[8], gnu[24];
+  } spellings[] = {
+      {".asciiz", ".asciz"},
+      {".rodata", ".section .rodata"},
+      {".rdata", ".section .rodata"},
+      {".code", ".text"},
+      {"equ", ".equ NAME, VALUE"},
+      {"db", ".byte or .ascii"},
+      {"dcb", ".byte or .ascii"},
+      {"dw", ".hword"},
+      {"dcw", ".hword"},
+      {"dd", ".word"},
+      {"dcd", ".word"},
+      {"dq", ".quad"},
+      {"dcq", ".quad"},
+      {"resb", ".space"},
+      {"area", ".text or .data"},
+      {"export", ".global"},
+  };
+  for (size_t i = 0; i < COUNT_OF(spellings); i++)
+    if (str_equal_ignoring_case(word, str_from(spellings[i].foreign)))
+      return spellings[i].gnu;
+  return NULL;
+}
+
 static bool is_ascii(Str word) {
   for (size_t i = 0; i < word.size; i++)
     if (word.data[i] & 0x80)
@@ -55,6 +83,10 @@ bool hints_report_unknown(Pass *pass, Str word) {
     return false;
   if (!is_ascii(word))
     return diag_hint(diags, "if this is a remark, start it with %s", comment_start(lex));
+  Str foreign = gnu_spelling_of(word) ? word : next;
+  if (gnu_spelling_of(foreign))
+    return diag_hint(diags, "'%.*s' is another assembler's; here it is %s", STR_ARGS(foreign),
+                     gnu_spelling_of(foreign));
   if (!is_dotted && is_directive_without_dot(pass, word))
     return diag_hint(diags, "a directive starts with a dot: .%.*s", STR_ARGS(word));
   bool labels_directive = next.size > 1 && next.data[0] == '.' && directive_find(pass, next);

@@ -76,7 +76,7 @@ bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text,
       text->failed ? NULL : sources_add_expansion(pass->sources, name, text_view(text));
   if (!source)
     return pass_out_of_memory(pass);
-  source->origin = input.kind == INPUT_MACRO ? pass->as.where : pass->as.lex.source->origin;
+  source->origin = input.kind == INPUT_SUBSTITUTION ? pass->as.lex.source->origin : pass->as.where;
   source->body = body;
   const Section *section = pass->as.object->current;
   uint64_t references = count_references(pass);

@@ -45,6 +45,7 @@ static bool add_label(Listing *listing, Str name) {
   NameId label = names_intern(&listing->labels, name);
   if (label == NO_NAME || !map_put(&listing->sizes, name.size, 1))
     return false;
+  listing->longest = max_u64(listing->longest, name.size);
   const char *parameters = memchr(name.data, '(', name.size);
   if (label < known || !parameters)
     return true;
@@ -108,12 +109,13 @@ Str listing_peek_name(const Pass *pass) {
   if (next == '\n' || next == ',' || next == ')' || (plain.size == 0 && next != '(') ||
       plain.data[0] == '.')
     return plain;
-  size_t line = strcspn(lex->at, "\n");
+  size_t most = strnlen(lex->at, min_u64(pass->listing.longest, LISTING_MAX_NAME_SIZE));
+  const char *line_end = memchr(lex->at, '\n', most);
   Str by_form = str_between(lex->at, skip_demangled(lex));
   if (plain.size == 0 && !str_starts_with(by_form, STR("(anonymous namespace)")))
     return plain;
   Str name = looks_demangled(by_form) ? by_form : plain;
-  for (size_t size = min_u64(line, LISTING_MAX_NAME_SIZE); size > name.size; size--)
+  for (size_t size = line_end ? (size_t)(line_end - lex->at) : most; size > name.size; size--)
     if (ends_name(lex->at[size]) && map_get(&pass->listing.sizes, size) &&
         names_find(&pass->listing.labels, (Str){lex->at, size}) != NO_NAME)
       return (Str){lex->at, size};

@@ -13,8 +13,9 @@ typedef struct {
 } Anchor;
 
 typedef struct {
-  Names labels;               // Every one that the source defines.
-  Map sizes;                  // The sizes that their names have.
+  Names labels;  // Every one that the source defines.
+  Map sizes;     // The sizes that their names have.
+  size_t longest;
   Names stems;                // The part of each before its parameters.
   VEC(NameId) label_by_stem;  // NO_NAME where several share it.
   Map twins;                  // From a symbol to the next that demangles to the same name.

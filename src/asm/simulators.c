@@ -90,7 +90,7 @@ static bool reads_substituted(Pass *pass) {
     lex->at = pass->statement;
     return false;
   }
-  inputs_run_expansion(pass, (Input){.kind = INPUT_SUBSTITUTION}, STR(".eqv"), text,
+  inputs_run_expansion(pass, (Input){.kind = INPUT_SUBSTITUTION}, str_from(lex->source->name), text,
                        lex_position(lex, pass->statement));
   return true;
 }

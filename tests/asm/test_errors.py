@@ -10,6 +10,10 @@ from test_language import SOURCES
 A64_ERRORS = [
     ("mvo x0, x1", "1:1", "unknown instruction 'mvo'", "did you mean"),
     (".wrod 1", "1:1", "unknown directive '.wrod'", "'.word'"),
+    ('msg db "hi"', "1:1", "'db' is another assembler's", ".ascii"),
+    (".rodata", "1:1", ".section .rodata"),
+    ("mov x0, #1 ; add the numbers", "1:18", "a comment starts with //"),
+    (".macro m\n.irp r, 1\nmvo\n.endr\n.endm\nm", "3:1", "in '.irp'", "6:1: note: in 'm'"),
     ("global main", "1:1", "starts with a dot: .global"),
     ('message .asciz "a"', "1:1", "needs a colon: message:"),
     ("mov x0, #1 ; set it up", "1:14", "a comment starts with //"),
