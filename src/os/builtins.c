@@ -52,6 +52,11 @@ const char *builtin_name(uint64_t address) {
   return builtin && address % HOST_FUNCTION_BYTES == 0 ? builtin->name : NULL;
 }
 
+ResultKind builtin_result_kind(uint64_t address) {
+  const Builtin *builtin = builtin_at((address - BUILTIN_FUNCTIONS_START) / HOST_FUNCTION_BYTES);
+  return builtin ? builtin->returns : RETURNS_NOTHING;
+}
+
 static HostResult run_offered(Call *call, uint64_t index) {
   const Runtime *runtime = call->runtime;
   uint64_t number =

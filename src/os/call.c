@@ -30,8 +30,10 @@ uint64_t call_access_fault(Call *call, uint64_t address, uint64_t size, Access a
 
 Str guest_long_text(Call *call, uint64_t address, uint64_t most) {
   Str text;
-  if (LIKELY(memory_string(&call->machine->memory, address, most, &text)))
+  if (LIKELY(memory_string(&call->machine->memory, address, most, &text))) {
+    observe_access(call, ACCESS_READ, address, text.size + (text.size < most));
     return text.size ? text : STR("");
+  }
   call_access_fault(call, address + text.size, 1, ACCESS_READ);
   return STR("");
 }
@@ -71,30 +73,30 @@ static Bits128 next_on_stack(Arguments *arguments, unsigned bytes) {
   uint64_t address =
       bytes > word_bytes(arguments->call) ? align_up(arguments->stack, slot) : arguments->stack;
   arguments->stack = address + slot;
-  return load_wide(arguments->call, address, slot);
+  return load_wide(arguments->call, address, bytes);
 }
 
-static uint64_t next_general(Arguments *arguments) {
+static uint64_t next_general(Arguments *arguments, unsigned bytes) {
   Call *call = arguments->call;
   if (arguments->next_general >= ISA_ARGUMENT_COUNT)
-    return (uint64_t)next_on_stack(arguments, word_bytes(call));
+    return (uint64_t)next_on_stack(arguments, bytes);
   unsigned number = arguments->next_general++;
-  return arguments->saved_general ? guest_load(call, arguments->saved_general + number * 8, 8)
-                                  : argument(call, number);
+  return arguments->saved_general ? guest_load(call, arguments->saved_general + number * 8, bytes)
+                                  : sized_argument(call, number, bytes);
 }
 
 Bits128 next_integer_slowly(Arguments *arguments, unsigned bytes) {
   Call *call = arguments->call;
   if (LIKELY(bytes <= word_bytes(call)))
-    return next_general(arguments);
+    return next_general(arguments, bytes);
   if (is_passed_by_address(call, bytes))
-    return load_wide(call, next_general(arguments), bytes);
+    return load_wide(call, next_general(arguments, word_bytes(call)), bytes);
   if (arguments->is_variadic)
     arguments->next_general += arguments->next_general & 1;
   if (arguments->next_general >= ISA_ARGUMENT_COUNT)
     return next_on_stack(arguments, bytes);
-  uint64_t low = next_general(arguments);
-  return low | (Bits128)next_general(arguments) << (8 * word_bytes(call));
+  uint64_t low = next_general(arguments, word_bytes(call));
+  return low | (Bits128)next_general(arguments, word_bytes(call)) << (8 * word_bytes(call));
 }
 
 Bits128 next_float(Arguments *arguments, unsigned bytes) {
@@ -105,6 +107,8 @@ Bits128 next_float(Arguments *arguments, unsigned bytes) {
   unsigned number = arguments->next_float++;
   if (arguments->saved_float)
     return load_wide(call, arguments->saved_float + number * 16, bytes);
+  OBSERVE(call->process->observer, argument, call->runtime->convention.float_arguments[number],
+          bytes);
   const IrValue *value = float_register(call, number);
   return bytes > 8 ? value->u64[0] | (Bits128)value->u64[1] << 64
                    : value->u64[0] & low_mask(8 * bytes);

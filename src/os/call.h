@@ -17,13 +17,6 @@ struct Call {
   HostResult result;
 };
 
-typedef enum {
-  RETURNS_NOTHING,  // Or the function sets its result itself.
-  RETURNS_INT,
-  RETURNS_WORD,
-  RETURNS_INT64,
-} ResultKind;
-
 struct Builtin {
   const char *name;
   uint64_t (*run)(Call *call);
@@ -72,12 +65,23 @@ static inline IrValue *float_register(const Call *call, unsigned number) {
   return &call->machine->cpu.vector[var - IR_VECTOR_VARS];
 }
 
-static inline uint64_t argument(const Call *call, unsigned number) {
+// For a value that may turn out not to be an argument: no observer hears of it.
+static inline uint64_t possible_argument(const Call *call, unsigned number) {
   return *general_register(call, call->runtime->convention.arguments[number]);
 }
 
+// Only the low `bytes` matter.
+static inline uint64_t sized_argument(const Call *call, unsigned number, unsigned bytes) {
+  OBSERVE(call->process->observer, argument, call->runtime->convention.arguments[number], bytes);
+  return possible_argument(call, number);
+}
+
+static inline uint64_t argument(const Call *call, unsigned number) {
+  return sized_argument(call, number, word_bytes(call));
+}
+
 static inline int int_argument(const Call *call, unsigned number) {
-  return (int32_t)argument(call, number);
+  return (int32_t)sized_argument(call, number, sizeof(int32_t));
 }
 
 static inline int64_t long_argument(const Call *call, unsigned number) {
@@ -149,7 +153,7 @@ Bits128 next_integer_slowly(Arguments *arguments, unsigned bytes);
 static inline Bits128 next_integer(Arguments *arguments, unsigned bytes) {
   if (LIKELY(bytes <= word_bytes(arguments->call) && arguments->next_general < ISA_ARGUMENT_COUNT &&
              !arguments->saved_general))
-    return argument(arguments->call, arguments->next_general++);
+    return sized_argument(arguments->call, arguments->next_general++, bytes);
   return next_integer_slowly(arguments, bytes);
 }
 
@@ -173,18 +177,32 @@ uint64_t call_fault(Call *call, FaultKind kind, uint64_t detail, const char *for
 // At the first byte of the range that doesn't allow the access.
 uint64_t call_access_fault(Call *call, uint64_t address, uint64_t size, Access access);
 
-// NULL after a fault.
-static inline void *guest_span(Call *call, uint64_t address, uint64_t size, Access access) {
+static inline void observe_access(const Call *call, Access access, uint64_t address,
+                                  uint64_t size) {
+  if (size > 0)
+    OBSERVE(call->process->observer, access, access, address, size);
+}
+
+// NULL after a fault. The caller tells the observer what part of it is used.
+static inline void *guest_range(Call *call, uint64_t address, uint64_t size, Access access) {
   void *span = memory_span(&call->machine->memory, address, size, access);
   if (UNLIKELY(!span))
     call_access_fault(call, address, size, access);
   return span;
 }
 
+// The same, for bytes that are all used.
+static inline void *guest_span(Call *call, uint64_t address, uint64_t size, Access access) {
+  void *span = guest_range(call, address, size, access);
+  if (span)
+    observe_access(call, access, address, size);
+  return span;
+}
+
 // What can be read from the address to the end of its page; empty after a fault.
 static inline Str guest_page(Call *call, uint64_t address) {
   size_t size = PAGE_BYTES - (address & (PAGE_BYTES - 1));
-  const char *bytes = guest_span(call, address, size, ACCESS_READ);
+  const char *bytes = guest_range(call, address, size, ACCESS_READ);
   return bytes ? (Str){bytes, size} : STR("");
 }
 
@@ -195,7 +213,8 @@ static inline Str guest_text(Call *call, uint64_t address, uint64_t most) {
   size_t room = PAGE_BYTES - (address & (PAGE_BYTES - 1));
   const char *start = memory_span(&call->machine->memory, address, room, ACCESS_READ);
   const char *end = start ? memchr(start, 0, min_u64(room, most)) : NULL;
-  return LIKELY(end) ? str_between(start, end) : guest_long_text(call, address, most);
+  return LIKELY(end && !call->process->observer) ? str_between(start, end)
+                                                 : guest_long_text(call, address, most);
 }
 
 static inline Str guest_string(Call *call, uint64_t address) {
@@ -214,6 +233,16 @@ static inline bool guest_write(Call *call, uint64_t address, const void *bytes, 
   if (span)
     memmove(span, bytes, size);
   return span != NULL;
+}
+
+static inline bool guest_copy(Call *call, uint64_t to, uint64_t from, uint64_t size) {
+  const void *source = guest_range(call, from, size, ACCESS_READ);
+  void *target = call_stopped(call) ? NULL : guest_range(call, to, size, ACCESS_WRITE);
+  if (!source || !target)
+    return false;
+  OBSERVE(call->process->observer, copy, to, from, size);
+  memmove(target, source, size);
+  return true;
 }
 
 static inline bool guest_store(Call *call, uint64_t address, unsigned size, uint64_t value) {

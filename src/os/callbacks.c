@@ -173,7 +173,7 @@ static bool call_next_constructor(Call *call, Waiting *waiting) {
 
 static void after_main(Call *call, Waiting *waiting) {
   waiting->resume = continue_exit;
-  waiting->values[0] = argument(call, 0);
+  waiting->values[0] = (uint32_t)int_argument(call, 0);
   waiting->values[1] = false;
   continue_exit(call, waiting);
 }
@@ -322,7 +322,7 @@ GuestValue process_argument(const Process *process, ValueKind kind, unsigned num
   }
   Call call = call_new((Process *)process, HOST_DONE);
   if (kind == VALUE_INTEGER)
-    return (GuestValue){.kind = kind, .integer = argument(&call, number)};
+    return (GuestValue){.kind = kind, .integer = possible_argument(&call, number)};
   const IrValue *value = float_register(&call, number);
   return (GuestValue){.kind = kind, .real = kind == VALUE_FLOAT ? value->f32[0] : value->f64[0]};
 }

@@ -29,16 +29,16 @@ static const DarwinCall calls[] = {
 
 static int64_t carry_out(Call *call, uint64_t number) {
   enum { UNLINK = 10, RENAME = 128, RMDIR = 137 };
-  uint64_t a[LINUX_ARGUMENT_COUNT] = {(uint64_t)LINUX_AT_FDCWD, argument(call, 0)};
+  uint64_t a[LINUX_ARGUMENT_COUNT] = {(uint64_t)LINUX_AT_FDCWD, possible_argument(call, 0)};
   if (number == UNLINK || number == RMDIR) {
     a[2] = number == RMDIR ? LINUX_AT_REMOVEDIR : 0;
     return linux_call(call, LINUX_UNLINKAT, a);
   }
   if (number == RENAME)
     return linux_call(call, LINUX_RENAMEAT,
-                      (uint64_t[]){a[0], a[1], a[0], argument(call, 1), 0, 0});
-  a[2] = argument(call, 1);
-  a[3] = argument(call, 2);
+                      (uint64_t[]){a[0], a[1], a[0], possible_argument(call, 1), 0, 0});
+  a[2] = possible_argument(call, 1);
+  a[3] = possible_argument(call, 2);
   for (size_t i = 0; i < COUNT_OF(calls); i++)
     if (calls[i].number == number)
       return calls[i].needs_folder ? linux_call(call, calls[i].linux_number, a)

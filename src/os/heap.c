@@ -5,9 +5,7 @@
 #include "os/saving.h"
 
 enum {
-  // glibc leaves this much between blocks. Programs that overrun by a little rely on it, and it
-  // lets a check tell an overrun from the next block.
-  BLOCK_GAP = 8,
+  MAX_DELAYED_BYTES = 1 << 22,
   MAX_SLOT_BYTES = 1 << 14,
   SHARED_SPAN_BYTES = 1 << 16,
   MAX_IDLE_SPAN_BYTES = 1 << 25,
@@ -20,7 +18,7 @@ struct Span {
   uint64_t address, size;
   Span *next, *previous;
   uint64_t block_size;  // For a span of one large block, whose slot_size is 0.
-  bool is_idle;
+  bool is_freed;        // Likewise.
   uint32_t slot_size, slot_class;
   uint32_t reciprocal;  // Of slot_size, times 2^32.
   uint32_t slot_count, live_count, freed_count;
@@ -42,8 +40,17 @@ static uint64_t units_of(unsigned size_class) {
   return (size_class % 4 + 5) * (low_mask(size_class / 4 - 2) + 1);
 }
 
-static unsigned slot_class_of(uint64_t size) {
-  return class_of((size + BLOCK_GAP + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT);
+// glibc leaves 8 bytes between blocks, and programs that overrun by a little rely on it.
+static uint64_t with_gap(const Heap *heap, uint64_t size) {
+  return size + (UNLIKELY(heap->space->observer) ? 16 : 8);
+}
+
+static bool is_small(const Heap *heap, uint64_t size) {
+  return size <= MAX_SLOT_BYTES - with_gap(heap, 0);
+}
+
+static unsigned slot_class_of(const Heap *heap, uint64_t size) {
+  return class_of((with_gap(heap, size) + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT);
 }
 
 static void link_span(Span **list, Span *span) {
@@ -145,7 +152,6 @@ static void retire(Heap *heap, Span *span) {
     discard(heap, span);
     return;
   }
-  span->is_idle = true;
   heap->idle_bytes += span->size;
   link_span(&heap->idle[class_of(pages)], span);
 }
@@ -172,13 +178,15 @@ static inline uint64_t allocate_slot(Heap *heap, unsigned slot_class, uint64_t s
   span->sizes[slot] = (uint16_t)size;
   if (UNLIKELY(++span->live_count == span->slot_count))
     unlink_span(&heap->with_room[slot_class], span);
-  return span->address + slot * span->slot_size;
+  uint64_t address = span->address + slot * span->slot_size;
+  OBSERVE(heap->space->observer, block, address, 0, size, BLOCK_ALLOCATED);
+  return address;
 }
 
 uint64_t heap_allocate_aligned(Heap *heap, uint64_t size, uint64_t alignment, bool *is_zeroed) {
   *is_zeroed = false;
-  if (size <= MAX_SLOT_BYTES - BLOCK_GAP && alignment <= PAGE_BYTES) {
-    unsigned slot_class = slot_class_of(size);
+  if (is_small(heap, size) && alignment <= PAGE_BYTES) {
+    unsigned slot_class = slot_class_of(heap, size);
     while ((units_of(slot_class) * HEAP_ALIGNMENT & (alignment - 1)) != 0)
       slot_class++;
     return allocate_slot(heap, slot_class, size);
@@ -186,17 +194,18 @@ uint64_t heap_allocate_aligned(Heap *heap, uint64_t size, uint64_t alignment, bo
   uint64_t limit = heap->space->memory->limit;
   if (size > limit || alignment > limit)
     return 0;
-  Span *span = new_span(heap, align_up(size + BLOCK_GAP, PAGE_BYTES),
+  Span *span = new_span(heap, align_up(with_gap(heap, size), PAGE_BYTES),
                         max_u64(alignment, PAGE_BYTES), 0, is_zeroed);
   if (!span)
     return 0;
   span->block_size = size;
+  OBSERVE(heap->space->observer, block, span->address, 0, size, BLOCK_ALLOCATED);
   return span->address;
 }
 
 uint64_t heap_allocate(Heap *heap, uint64_t size) {
-  if (LIKELY(size <= MAX_SLOT_BYTES - BLOCK_GAP))
-    return allocate_slot(heap, slot_class_of(size), size);
+  if (LIKELY(is_small(heap, size)))
+    return allocate_slot(heap, slot_class_of(heap, size), size);
   bool is_zeroed;
   return heap_allocate_aligned(heap, size, HEAP_ALIGNMENT, &is_zeroed);
 }
@@ -213,20 +222,12 @@ static bool was_used(const Span *span, uint32_t slot) {
   return slot < span->live_count + span->freed_count;
 }
 
-bool heap_release(Heap *heap, uint64_t address) {
-  Span *span = span_at(heap, address);
-  if (UNLIKELY(!span || span->is_idle))
-    return false;
-  uint32_t slot = slot_at(span, address);
-  if (UNLIKELY(address != span->address + slot * span->slot_size))
-    return false;
+// Lets a block that has been marked as freed be used again.
+static inline void recycle(Heap *heap, Span *span, uint32_t slot) {
   if (UNLIKELY(span->slot_size == 0)) {
     retire(heap, span);
-    return true;
+    return;
   }
-  if (UNLIKELY(!was_used(span, slot) || (span->sizes[slot] & SLOT_FREED)))
-    return false;
-  span->sizes[slot] |= SLOT_FREED;
   span->freed[span->freed_count++] = (uint16_t)slot;
   Span **list = &heap->with_room[span->slot_class];
   if (UNLIKELY(span->live_count-- == span->slot_count)) {
@@ -235,14 +236,55 @@ bool heap_release(Heap *heap, uint64_t address) {
     unlink_span(list, span);
     retire(heap, span);
   }
+}
+
+// False when there is no room to remember the block.
+static bool delay_reuse(Heap *heap, uint64_t address) {
+  AddressRange block = heap_region_at(heap, address).range;
+  OBSERVE(heap->space->observer, block, address, block.size, 0, BLOCK_RELEASED);
+  if (!VEC_PUSH(&heap->delayed, block))
+    return false;
+  heap->delayed_bytes += with_gap(heap, block.size);
+  while (heap->delayed_bytes > min_u64(MAX_DELAYED_BYTES, heap->space->room / 16)) {
+    AddressRange oldest = heap->delayed.items[heap->delayed_start++];
+    Span *span = span_at(heap, oldest.address);
+    heap->delayed_bytes -= with_gap(heap, oldest.size);
+    recycle(heap, span, slot_at(span, oldest.address));
+  }
+  if (heap->delayed_start > heap->delayed.count / 2) {
+    heap->delayed.count -= heap->delayed_start;
+    memmove(heap->delayed.items, heap->delayed.items + heap->delayed_start,
+            heap->delayed.count * sizeof(AddressRange));
+    heap->delayed_start = 0;
+  }
+  return true;
+}
+
+bool heap_release(Heap *heap, uint64_t address) {
+  Span *span = span_at(heap, address);
+  if (UNLIKELY(!span || span->is_freed))
+    return false;
+  uint32_t slot = slot_at(span, address);
+  if (UNLIKELY(address != span->address + slot * span->slot_size))
+    return false;
+  if (UNLIKELY(span->slot_size == 0))
+    span->is_freed = true;
+  else if (LIKELY(was_used(span, slot) && !(span->sizes[slot] & SLOT_FREED)))
+    span->sizes[slot] |= SLOT_FREED;
+  else
+    return false;
+  if (LIKELY(!heap->space->observer) || !delay_reuse(heap, address))
+    recycle(heap, span, slot);
   return true;
 }
 
 bool heap_resize(Heap *heap, uint64_t address, uint64_t size) {
   Span *span = span_at(heap, address);
   uint64_t capacity = span->slot_size ? span->slot_size : span->size;
-  if (size > capacity - BLOCK_GAP || (size < capacity / 2 && capacity > PAGE_BYTES / 16))
+  if (size > capacity - with_gap(heap, 0) || (size < capacity / 2 && capacity > PAGE_BYTES / 16))
     return false;
+  OBSERVE(heap->space->observer, block, address, heap_region_at(heap, address).range.size, size,
+          BLOCK_RESIZED);
   if (span->slot_size)
     span->sizes[slot_at(span, address)] = (uint16_t)size;
   else
@@ -255,7 +297,7 @@ Region heap_region_at(const Heap *heap, uint64_t address) {
   if (!span)
     return (Region){REGION_NONE, {0, 0}};
   if (span->slot_size == 0)
-    return (Region){span->is_idle ? REGION_FREED_BLOCK : REGION_HEAP_BLOCK,
+    return (Region){span->is_freed ? REGION_FREED_BLOCK : REGION_HEAP_BLOCK,
                     {span->address, span->block_size}};
   uint32_t slot = slot_at(span, address);
   if (!was_used(span, slot))
@@ -280,6 +322,7 @@ void heap_free(Heap *heap) {
   for (Span *span; (span = next_span(heap, &page));)
     free(span);
   free((void *)heap->by_page);
+  VEC_FREE(&heap->delayed);
 }
 
 // Saving. Each span follows its size, and then come the lists, as addresses. A zero ends each.

@@ -17,6 +17,10 @@ typedef struct {
   Span *with_room[HEAP_SLOT_CLASSES];  // Lists of the spans that have a free slot.
   Span *idle[HEAP_SPAN_CLASSES];       // Lists of empty spans that are still mapped.
   uint64_t idle_bytes;
+  // While observed: freed blocks that may not be reused yet, from `delayed_start` on.
+  VEC(AddressRange) delayed;
+  size_t delayed_start;
+  uint64_t delayed_bytes;
 } Heap;
 
 // These give 0 when memory has run out.

@@ -21,6 +21,7 @@ int linux_copy_in(Call *call, uint64_t address, void *bytes, size_t size) {
   const void *span = memory_span(&call->machine->memory, address, size, ACCESS_READ);
   if (!span)
     return linux_bad_address(call, address, ACCESS_READ);
+  observe_access(call, ACCESS_READ, address, size);
   memcpy(bytes, span, size);
   return 0;
 }
@@ -29,14 +30,16 @@ int linux_copy_out(Call *call, uint64_t address, const void *bytes, size_t size)
   void *span = memory_span(&call->machine->memory, address, size, ACCESS_WRITE);
   if (!span)
     return linux_bad_address(call, address, ACCESS_WRITE);
+  observe_access(call, ACCESS_WRITE, address, size);
   memcpy(span, bytes, size);
   return 0;
 }
 
 int linux_path(Call *call, uint64_t address, Str *path) {
-  return memory_string(&call->machine->memory, address, PATH_MAX, path)
-             ? 0
-             : linux_bad_address(call, address + path->size, ACCESS_READ);
+  if (!memory_string(&call->machine->memory, address, PATH_MAX, path))
+    return linux_bad_address(call, address + path->size, ACCESS_READ);
+  observe_access(call, ACCESS_READ, address, path->size);
+  return 0;
 }
 
 int64_t linux_unknown_call(Call *call, uint64_t number) {
@@ -182,6 +185,7 @@ static int64_t get_random(Call *call, uint64_t address, uint64_t size) {
   uint8_t *bytes = memory_span(&call->machine->memory, address, size, ACCESS_WRITE);
   if (!bytes)
     return linux_bad_address(call, address, ACCESS_WRITE);
+  observe_access(call, ACCESS_WRITE, address, size);
   random_fill(&call->process->files.random_state, bytes, size);
   return (int64_t)size;
 }
@@ -286,10 +290,22 @@ int64_t linux_call(Call *call, uint64_t number, const uint64_t *arguments) {
                                  : call_files_result(call, result);
 }
 
+// How many arguments the calls that people write by hand always have.
+static unsigned certain_arguments(uint64_t number) {
+  static const uint8_t counts[] = {
+      [LINUX_GETCWD] = 2,        [LINUX_OPENAT] = 3, [LINUX_CLOSE] = 1,      [LINUX_LSEEK] = 3,
+      [LINUX_READ] = 3,          [LINUX_WRITE] = 3,  [LINUX_READV] = 3,      [LINUX_WRITEV] = 3,
+      [LINUX_FSTAT] = 2,         [LINUX_EXIT] = 1,   [LINUX_EXIT_GROUP] = 1, [LINUX_NANOSLEEP] = 1,
+      [LINUX_CLOCK_GETTIME] = 2, [LINUX_BRK] = 1,    [LINUX_MUNMAP] = 2,     [LINUX_MMAP] = 4,
+      [LINUX_MPROTECT] = 3};
+  return number < COUNT_OF(counts) ? counts[number] : 0;
+}
+
 int64_t linux_call_from_registers(Call *call, uint64_t number) {
   uint64_t arguments[LINUX_ARGUMENT_COUNT];
   for (unsigned i = 0; i < LINUX_ARGUMENT_COUNT; i++)
-    arguments[i] = argument(call, i);
+    arguments[i] = i < certain_arguments(number) ? sized_argument(call, i, sizeof(int))
+                                                 : possible_argument(call, i);
   return linux_call(call, number, arguments);
 }
 

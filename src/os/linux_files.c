@@ -59,8 +59,10 @@ static int64_t transfer(Call *call, int descriptor, uint64_t address, uint64_t s
   if (usable == 0 && size > 0)
     return linux_bad_address(call, address, access);
   void *bytes = memory_span(memory, address, usable, access);
-  return access == ACCESS_WRITE ? files_read(files, descriptor, bytes, usable)
-                                : files_write(files, descriptor, bytes, usable);
+  int64_t count = access == ACCESS_WRITE ? files_read(files, descriptor, bytes, usable)
+                                         : files_write(files, descriptor, bytes, usable);
+  observe_access(call, access, address, count > 0 ? (uint64_t)count : 0);
+  return count;
 }
 
 static int64_t transfer_pieces(Call *call, const uint64_t *a, Access access) {

@@ -115,6 +115,12 @@ void process_offer(Process *process, OfferedHandler *handler, void *user) {
   }
 }
 
+void process_observe(Process *process, const ProcessObserver *observer) {
+  process->observer = observer;
+  if (process->runtime)
+    process->runtime->space.observer = observer;
+}
+
 static bool is_in_image(const Image *image, uint64_t address) {
   for (size_t i = 0; i < image->segments.count; i++) {
     const Segment *segment = &image->segments.items[i];

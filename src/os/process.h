@@ -7,6 +7,7 @@
 #pragma once
 
 #include "os/files.h"
+#include "os/observer.h"
 
 typedef struct Process Process;
 typedef struct GuestValue GuestValue;
@@ -59,9 +60,10 @@ struct Process {
   const Image *image;
   ProcessOptions options;
   Files files;
-  bool has_returned;  // See process_call().
-  void *state;        // The personality's own.
-  Runtime *runtime;   // The address space and the built-in libc; NULL if code isn't in memory.
+  const ProcessObserver *observer;  // Or NULL.
+  bool has_returned;                // See process_call().
+  void *state;                      // The personality's own.
+  Runtime *runtime;  // The address space and the built-in libc; NULL if code isn't in memory.
 };
 
 // The machine and the image must outlive the process. NULL after reporting an error.
@@ -127,6 +129,20 @@ typedef HostResult OfferedHandler(void *user, Process *process, size_t number);
 void process_offer(Process *process, OfferedHandler *handler, void *user);
 
 // For fault reports and checks.
+
+// The observer must outlive the process. From then on, heap blocks have at least 16 unused bytes
+// after them, and a freed one is not reused for a while.
+void process_observe(Process *process, const ProcessObserver *observer);
+
+typedef enum {
+  RETURNS_NOTHING,  // Or the function sets its result itself, as those that give floats do.
+  RETURNS_INT,
+  RETURNS_WORD,
+  RETURNS_INT64,
+} ResultKind;
+
+// Of the built-in function at the address.
+ResultKind builtin_result_kind(uint64_t address);
 
 typedef enum {
   REGION_NONE,   // Nothing is mapped there.

@@ -246,7 +246,7 @@ static uint32_t next_below(uint64_t *state, uint32_t bound) {
 
 static void use_generator(Call *call, Service service) {
   Map *generators = &((Rars *)call->process->state)->generators;
-  uint32_t number = (uint32_t)argument(call, 0);
+  uint32_t number = (uint32_t)int_argument(call, 0);
   uint64_t state = map_get(generators, number);
   state = state ? state - 1 : scrambled(process_seed(call->process) + number);
   if (service == RANDOM_SEED) {
@@ -261,7 +261,7 @@ static void use_generator(Call *call, Service service) {
     bits += next_bits(&state, 27);
     set_float_argument(call, 0, sizeof(double), (Real){.d = (double)bits * 0x1p-53}.bits);
   } else if (int_argument(call, 1) > 0) {
-    set_argument(call, 0, next_below(&state, (uint32_t)argument(call, 1)));
+    set_argument(call, 0, next_below(&state, (uint32_t)int_argument(call, 1)));
   } else {
     call_fault(call, FAULT_HOST_CALL, 0, "the bound of a random number must be positive, not %d",
                int_argument(call, 1));
@@ -308,30 +308,30 @@ static void refuse_service(Call *call, int64_t number) {
 }
 
 static void carry_out(Call *call, int64_t number) {
-  uint64_t first = argument(call, 0);
+  uint64_t first = possible_argument(call, 0);
   DigitBuffer digits;
   switch (number) {
     case PRINT_INT:
-      simulator_print_integer(call, first);
+      simulator_print_integer(call, argument(call, 0));
       break;
     case PRINT_FLOAT:
     case PRINT_DOUBLE:
       print_real(call, number == PRINT_FLOAT);
       break;
     case PRINT_STRING:
-      simulator_print_string(call, first);
+      simulator_print_string(call, argument(call, 0));
       break;
     case PRINT_CHAR:
-      simulator_print(call, (Str){&(char){(char)first}, 1});
+      simulator_print(call, (Str){&(char){(char)int_argument(call, 0)}, 1});
       break;
     case PRINT_HEX:
-      simulator_print_hex(call, first, false);
+      simulator_print_hex(call, argument(call, 0), false);
       break;
     case PRINT_BINARY:
       print_binary(call);
       break;
     case PRINT_UNSIGNED:
-      simulator_print(call, decimal_unsigned(&digits, first));
+      simulator_print(call, decimal_unsigned(&digits, argument(call, 0)));
       break;
     case READ_INT:
     case READ_FLOAT:
@@ -347,7 +347,7 @@ static void carry_out(Call *call, int64_t number) {
       break;
     case EXIT:
     case EXIT_WITH_STATUS:
-      call_exit_raw(call, number == EXIT ? 0 : (int)first);
+      call_exit_raw(call, number == EXIT ? 0 : int_argument(call, 0));
       break;
     case TIME:
       first = files_clock(&call->process->files, CLOCK_REALTIME) / 1000000;

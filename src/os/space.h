@@ -5,12 +5,14 @@
 #pragma once
 
 #include "engine/memory.h"
+#include "os/observer.h"
 
 enum { ACCESS_DATA = ACCESS_READ | ACCESS_WRITE, STACK_GAP_BYTES = 64 << 20 };
 #define LOW_SPACE_END ((uint64_t)1 << 31)
 
 typedef struct {
   Memory *memory;
+  const ProcessObserver *observer;
   uint64_t room;  // Bytes that may still be mapped.
   AddressRange stack;
   AddressRange program_break;

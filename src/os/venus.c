@@ -86,43 +86,43 @@ static uint64_t use_heap(Call *call) {
 // Gives the new a0.
 static int64_t carry_out(Call *call, int64_t number) {
   Files *files = &call->process->files;
-  uint64_t first = argument(call, 1);
   int64_t value;
   switch (number) {
     case PRINT_INT:
-      simulator_print_integer(call, first);
+      simulator_print_integer(call, argument(call, 1));
       return number;
     case PRINT_STRING:
-      simulator_print_string(call, first);
+      simulator_print_string(call, argument(call, 1));
       return number;
     case PRINT_CHAR:
-      simulator_print(call, (Str){&(char){(char)first}, 1});
+      simulator_print(call, (Str){&(char){(char)int_argument(call, 1)}, 1});
       return number;
     case PRINT_HEX:
-      simulator_print_hex(call, first, true);
+      simulator_print_hex(call, argument(call, 1), true);
       return number;
     case PARSE_INT:
-      return simulator_parse_integer(call, guest_string(call, first), &value) ? value : 0;
+      return simulator_parse_integer(call, guest_string(call, argument(call, 1)), &value) ? value
+                                                                                          : 0;
     case SBRK:
       return (int64_t)simulator_sbrk(call, long_argument(call, 1));
     case EXIT:
     case EXIT_WITH_STATUS:
-      call_exit_raw(call, number == EXIT ? 0 : (int)first);
+      call_exit_raw(call, number == EXIT ? 0 : int_argument(call, 1));
       return number;
     case OPEN:
       return open_file(call);
     case READ:
-      return simulator_transfer(call, (int)first, argument(call, 2), int_argument(call, 3),
-                                ACCESS_WRITE);
+      return simulator_transfer(call, int_argument(call, 1), argument(call, 2),
+                                int_argument(call, 3), ACCESS_WRITE);
     case WRITE:
       return write_items(call);
     case CLOSE:
-      return simulator_close(call, (int)first);
+      return simulator_close(call, int_argument(call, 1));
     case FLUSH:  // Nothing is held back, and a failure leaves no mark.
     case HAS_FAILED:
-      return files_flags(files, (int)first) < 0 ? -1 : 0;
+      return files_flags(files, int_argument(call, 1)) < 0 ? -1 : 0;
     case IS_AT_END:
-      return is_at_end(files, (int)first);
+      return is_at_end(files, int_argument(call, 1));
     case USE_HEAP:
       return (int64_t)use_heap(call);
     default:

@@ -98,6 +98,69 @@ TEST(regions_tell_blocks_apart) {
   close_guest(&guest);
 }
 
+// The observer writes what it hears as a log, with addresses as offsets from the first block.
+typedef struct {
+  Text text;
+  uint64_t origin;
+} Log;
+
+static void log_access(void *user, Access access, uint64_t address, uint64_t size) {
+  Log *log = user;
+  if (log->origin && address - log->origin < 64)
+    text_printf(&log->text, "%c%d+%d ", access == ACCESS_READ ? 'r' : 'w',
+                (int)(address - log->origin), (int)size);
+}
+
+static void log_copy(void *user, uint64_t to, uint64_t from, uint64_t size) {
+  text_printf(&((Log *)user)->text, "copy%d+%d ", (int)(to - from), (int)size);
+}
+
+static void log_argument(void *user, IrVar var, unsigned bytes) {
+  (void)var;
+  if (bytes == 4)
+    text_add_string(&((Log *)user)->text, "int ");
+}
+
+static void log_conversion(void *user, Str text, bool is_float) {
+  text_printf(&((Log *)user)->text, "%.*s%s ", STR_ARGS(text), is_float ? "!" : "");
+}
+
+static void log_block(void *user, uint64_t address, uint64_t old_size, uint64_t new_size,
+                      BlockEvent event) {
+  Log *log = user;
+  log->origin = log->origin ? log->origin : address;
+  text_printf(&log->text, "block%d:%d>%d/%d ", (int)(address - log->origin), (int)old_size,
+              (int)new_size, event);
+}
+
+TEST(an_observer_hears_what_is_really_used) {
+  Guest guest;
+  Log log = {0};
+  const ProcessObserver observer = {log_access,     log_copy,  log_argument,
+                                    log_conversion, log_block, &log};
+  assert_true(open_guest(&guest, &isa_a64, NULL));
+  process_observe(guest.process, &observer);
+  assert_true(call(&guest, "calloc", (GuestValue[]){INTEGER(1), INTEGER(8)}, 2));
+  GuestValue block = INTEGER(log.origin);
+  assert_true(call(&guest, "strcpy", (GuestValue[]){block, STRING("abc")}, 2));
+  assert_true(call(&guest, "strcmp", (GuestValue[]){block, STRING("ax")}, 2));
+  assert_true(
+      call(&guest, "memcpy", (GuestValue[]){INTEGER(log.origin + 4), block, INTEGER(2)}, 3));
+  assert_true(call(&guest, "printf", (GuestValue[]){STRING("%2d%s%g"), INTEGER(1), block}, 3));
+  assert_true(call(&guest, "free", &block, 1));
+  assert_true(call(&guest, "malloc", &INTEGER(8), 1));
+  assert_string_equal(text_string(&log.text),
+                      "block0:0>8/0 w0+8 w0+3 w3+1 r0+2 copy4+2 %2d int %s r0+4 %g! block0:8>0/2 "
+                      "block32:0>8/0 ");
+  text_free(&log.text);
+  for (uint64_t size = 0; size < 40000; size++) {
+    assert_true(call(&guest, "malloc", &INTEGER(size), 1));
+    assert_true(call(&guest, "free", &INTEGER(result_of(&guest)), 1));
+  }
+  text_free(&log.text);
+  close_guest(&guest);
+}
+
 static void *interrupt_soon(void *machine) {
   usleep(10000);
   machine_interrupt(machine);
@@ -184,6 +247,7 @@ int main(void) {
       cmocka_unit_test(arguments_beyond_the_registers_go_on_the_stack),
       cmocka_unit_test(regions_tell_blocks_apart),
       cmocka_unit_test(a_blocked_read_stops_for_an_interrupt_and_can_go_on),
+      cmocka_unit_test(an_observer_hears_what_is_really_used),
       cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(no_arguments_reach_the_host),
   };

@@ -60,7 +60,8 @@ static uint64_t run_outline(Call *call) {
 static uint64_t run_fetch(Call *call) {
   Arguments arguments = arguments_named(call, 0);
   uint64_t address = next_word(&arguments);
-  return give(call, update(call, address, 0, next_integer(&arguments, size_of(call))));
+  Bits128 operand = operation_of(call) == LOAD ? 0 : next_integer(&arguments, size_of(call));
+  return give(call, update(call, address, 0, operand));
 }
 
 static uint64_t run_compare_exchange(Call *call) {

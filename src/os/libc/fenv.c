@@ -73,26 +73,26 @@ static unsigned translate_flags(Call *call, uint64_t bits) {
 }
 
 static uint64_t run_feclearexcept(Call *call) {
-  guest_env(call)->flags &= ~translate_flags(call, argument(call, 0));
+  guest_env(call)->flags &= ~translate_flags(call, (uint64_t)int_argument(call, 0));
   return 0;
 }
 
 static uint64_t run_feraiseexcept(Call *call) {
-  guest_env(call)->flags |= translate_flags(call, argument(call, 0));
+  guest_env(call)->flags |= translate_flags(call, (uint64_t)int_argument(call, 0));
   return 0;
 }
 
 static uint64_t run_fetestexcept(Call *call) {
-  return translate_flags(call, guest_env(call)->flags) & argument(call, 0);
+  return translate_flags(call, guest_env(call)->flags) & (unsigned)int_argument(call, 0);
 }
 
 static uint64_t run_fegetexceptflag(Call *call) {
-  uint64_t flags = translate_flags(call, guest_env(call)->flags) & argument(call, 1);
+  uint64_t flags = translate_flags(call, guest_env(call)->flags) & (unsigned)int_argument(call, 1);
   return !guest_store(call, argument(call, 0), is_apple(call) ? 2 : 4, flags);
 }
 
 static uint64_t run_fesetexceptflag(Call *call) {
-  unsigned chosen = translate_flags(call, argument(call, 1));
+  unsigned chosen = translate_flags(call, (uint64_t)int_argument(call, 1));
   unsigned flags = translate_flags(call, guest_load(call, argument(call, 0), 1));
   guest_env(call)->flags = (guest_env(call)->flags & ~chosen) | (flags & chosen);
   return 0;
@@ -105,7 +105,7 @@ static uint64_t run_fegetround(Call *call) {
 
 static uint64_t run_fesetround(Call *call) {
   for (unsigned i = 0; i < COUNT_OF(roundings); i++) {
-    if ((uint32_t)argument(call, 0) == (is_aarch64(call) ? roundings[i].aarch64 : i)) {
+    if ((uint32_t)int_argument(call, 0) == (is_aarch64(call) ? roundings[i].aarch64 : i)) {
       guest_env(call)->rounding = (uint8_t)i;
       return 0;
     }

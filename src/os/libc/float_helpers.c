@@ -76,7 +76,7 @@ static Bits128 calculate(Helper *helper, SoftFloat format, Bits128 a) {
   if (helper->operation == NEGATE)
     return a ^ (Bits128)1 << (8 * helper->bytes - 1);
   if (helper->operation == POWER)
-    return power(format, a, (int)next_word(&helper->arguments));
+    return power(format, a, (int)next_integer(&helper->arguments, sizeof(int)));
   static Bits128 (*const operations[])(SoftFloat, Bits128, Bits128) = {soft_add, soft_subtract,
                                                                        soft_multiply, soft_divide};
   return operations[helper->operation](format, a, next_operand(helper, helper->bytes));

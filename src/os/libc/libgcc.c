@@ -93,7 +93,9 @@ static uint64_t run_integer(Call *call) {
   Bits128 a = zero_extended(next_integer(&arguments, bytes), 8 * bytes);
   if (operation >= LEADING_ZEROS)
     return count_bits(operation, a, 8 * bytes);
-  Bits128 b = zero_extended(next_integer(&arguments, bytes), 8 * bytes);
+  unsigned b_bytes = operation >= SHIFT_LEFT ? 1 : bytes;
+  Bits128 b =
+      operation == SWAP_BYTES ? 0 : zero_extended(next_integer(&arguments, b_bytes), 8 * b_bytes);
   Bits128 result = compute(operation, a, b, 8 * bytes);
   if (bytes == sizeof result)
     return_pair(call, result);

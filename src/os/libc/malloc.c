@@ -60,8 +60,7 @@ uint64_t libc_reallocate(Call *call, uint64_t address, uint64_t size) {
     heap_resize(heap, moved, size);
   else if (!(moved = libc_allocate(call, size)))
     return 0;
-  const void *kept = guest_span(call, address, min_u64(size, old_size), ACCESS_READ);
-  if (kept && guest_write(call, moved, kept, min_u64(size, old_size)))
+  if (guest_copy(call, moved, address, min_u64(size, old_size)))
     heap_release(heap, address);
   return moved;
 }
@@ -92,8 +91,8 @@ uint64_t libc_allocate_zeroed(Call *call, uint64_t count, uint64_t item_size) {
   uint64_t address = heap_allocate_aligned(&call->runtime->heap, size, HEAP_ALIGNMENT, &is_zeroed);
   if (!address)
     return out_of_memory(call);
-  void *block = is_zeroed ? NULL : guest_span(call, address, size, ACCESS_WRITE);
-  if (block)
+  void *block = guest_span(call, address, size, ACCESS_WRITE);
+  if (block && !is_zeroed)
     memset(block, 0, size);
   return address;
 }

@@ -165,7 +165,10 @@ static uint64_t run_mixed(Call *call) {
     operation.x = next_real(&operation);
   if (operation.function == MATH_remquo)
     operation.y = next_real(&operation);
-  uint64_t last = next_word(&operation.arguments);
+  unsigned last_bytes = operation.function <= MATH_scalbn ? sizeof(int) : word_bytes(call);
+  uint64_t last = operation.function == MATH_lgamma
+                      ? 0
+                      : (uint64_t)next_integer(&operation.arguments, last_bytes);
   HostScope scope = host_scope_enter(call, false);
   Real result = compute_mixed(call, &operation, last);
   host_scope_leave(call, scope);

@@ -15,13 +15,22 @@ static uint64_t run_directly(Call *call) {
 }
 
 static uint64_t run_from_working_folder(Call *call) {
-  return SYSTEM_CALL(call, call_variant(call), WORKING_FOLDER, argument(call, 0),
-                     argument(call, 1));
+  return SYSTEM_CALL(call, call_variant(call), WORKING_FOLDER, argument(call, 0), argument(call, 1),
+                     possible_argument(call, 2));
+}
+
+// A variable argument that the caller may have left out.
+static uint64_t optional_word(Call *call, Arguments *rest) {
+  const ProcessObserver *observer = call->process->observer;
+  call->process->observer = NULL;
+  uint64_t word = next_word(rest);
+  call->process->observer = observer;
+  return word;
 }
 
 static uint64_t run_with_optional_third(Call *call) {
   Arguments rest = arguments_variadic(call, 2);
-  uint64_t third = next_word(&rest);
+  uint64_t third = optional_word(call, &rest);
   uint64_t first = argument(call, 0);
   if (call_variant(call) == LINUX_OPENAT)
     return SYSTEM_CALL(call, LINUX_OPENAT, WORKING_FOLDER, first, argument(call, 1), third);
@@ -32,14 +41,15 @@ static uint64_t run_syscall(Call *call) {
   Arguments rest = arguments_variadic(call, 1);
   uint64_t arguments[LINUX_ARGUMENT_COUNT];
   for (size_t i = 0; i < LINUX_ARGUMENT_COUNT; i++)
-    arguments[i] = next_word(&rest);
+    arguments[i] = optional_word(call, &rest);
   return libc_result(call, linux_call(call, argument(call, 0), arguments));
 }
 
 static uint64_t run_creat(Call *call) {
   Str path = guest_text(call, argument(call, 0), PATH_MAX);
-  return libc_result(call, files_open(&call->process->files, AT_FDCWD, path,
-                                      O_WRONLY | O_CREAT | O_TRUNC, (unsigned)argument(call, 1)));
+  return libc_result(call,
+                     files_open(&call->process->files, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC,
+                                (unsigned)int_argument(call, 1)));
 }
 
 // For these two the variant is the flags.
@@ -85,7 +95,7 @@ static uint64_t run_sbrk(Call *call) {
 // The variant says whether the unit is a second, or a microsecond.
 static uint64_t run_sleep(Call *call) {
   uint64_t unit = call_variant(call) ? NANOSECONDS_PER_SECOND : 1000;
-  return (uint64_t)linux_sleep(call, (uint32_t)argument(call, 0) * unit);
+  return (uint64_t)linux_sleep(call, (uint32_t)int_argument(call, 0) * unit);
 }
 
 static uint64_t run_getpagesize(Call *call) {

@@ -246,7 +246,8 @@ static Bits128 fetch(Arguments *arguments, const Conversion *how) {
     case TAKES_FLOAT:
       return next_float(arguments, float_bytes(arguments->call, how));
     default:
-      return next_word(arguments);
+      return next_integer(arguments,
+                          how->letter == 'c' ? sizeof(int) : word_bytes(arguments->call));
   }
 }
 
@@ -349,7 +350,8 @@ static __attribute__((noinline)) void fetch_numbered(Values *values) {
   memset(values->numbered, 0, sizeof values->numbered);
   for (int i = 1; i <= count; i++)
     values->numbered[i] =
-        fetch(&values->next, &(Conversion){.letter = kinds[i].letter, .length = kinds[i].length});
+        fetch(&values->next, &(Conversion){.letter = kinds[i].letter ? kinds[i].letter : 'd',
+                                           .length = kinds[i].length});
   values->is_numbered = true;
 }
 
@@ -396,6 +398,9 @@ static int print(Output *out, Values *values) {
       return EINVAL;
     if (how.width > INT_MAX || how.precision > INT_MAX || out->total > INT_MAX)
       return EOVERFLOW;
+    if (how.position == NEXT_ARGUMENT)
+      OBSERVE(call->process->observer, conversion, str_between(start, format.at),
+              argument_of(how.letter) == TAKES_FLOAT);
     Bits128 value = how.position ? value_at(values, how.position, &how) : 0;
     if (format_may_go_on(call, out->total + (uint64_t)(start - values->format.data)))
       convert(out, &how, value, str_between(start, format.at));

@@ -25,6 +25,12 @@ static inline Reader reader_of_stream(Call *call, Stream *stream) {
   return (Reader){call, stream, 0, stream->next, stream->end, 0, UINT64_MAX};
 }
 
+// Tells the observer of the bytes that were taken from a string.
+static inline void reader_finish(const Reader *reader) {
+  if (!reader->stream)
+    observe_access(reader->call, ACCESS_READ, reader->address, reader->count);
+}
+
 bool reader_refill(Reader *reader);
 
 static inline int reader_peek(Reader *reader) {

@@ -202,6 +202,7 @@ static uint64_t run_scanf(Call *call) {
   while (outcome == SCAN_MATCHED && scan.format.at < scan.format.end &&
          format_may_go_on(call, (uint64_t)(scan.format.at - format.data)))
     outcome = scan_directive(&scan);
+  reader_finish(&scan.reader);
   if (stream)
     stream->next = scan.reader.next;
   return outcome == SCAN_ENDED && scan.assigned == 0 ? UINT64_MAX : (uint64_t)scan.assigned;

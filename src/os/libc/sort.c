@@ -40,7 +40,7 @@ static bool begin_merge(Sort *sort) {
 }
 
 static inline bool take(Call *call, Sort *sort, uint64_t address, uint64_t size) {
-  const void *bytes = guest_span(call, address, size, ACCESS_READ);
+  const void *bytes = guest_range(call, address, size, ACCESS_READ);
   if (!bytes)
     return false;
   uint8_t *to = sort->merged + sort->filled;
@@ -93,7 +93,7 @@ static uint64_t run_qsort(Call *call) {
     return 0;
   if (__builtin_mul_overflow(count, size, &bytes))
     bytes = UINT64_MAX;
-  if (!guest_span(call, argument(call, 0), bytes, ACCESS_WRITE))
+  if (!guest_range(call, argument(call, 0), bytes, ACCESS_WRITE))
     return 0;
   Waiting *waiting = call_wait(call, continue_sort, sizeof(Sort) + bytes);
   if (!waiting)
@@ -102,7 +102,7 @@ static uint64_t run_qsort(Call *call) {
   sort->base = argument(call, 0);
   sort->size = size;
   sort->compare = argument(call, 3);
-  sort->context = argument(call, 4);
+  sort->context = possible_argument(call, 4);
   sort->depth = 1;
   sort->ranges[0] = (Range){0, count, 0};
   begin_merge(sort);

@@ -80,7 +80,7 @@ static uint64_t run_exit_raw(Call *call) {
 static uint64_t run_atexit(Call *call) {
   enum { MAX_EXIT_HANDLERS = 1 << 20 };
   ExitHandlers *handlers = &call->runtime->libc.exit_handlers[call_variant(call)];
-  ExitHandler handler = {argument(call, 0), argument(call, 1)};
+  ExitHandler handler = {argument(call, 0), possible_argument(call, 1)};
   return handlers->count < MAX_EXIT_HANDLERS && VEC_PUSH(handlers, handler) ? 0 : UINT64_MAX;
 }
 
@@ -142,7 +142,7 @@ static uint64_t run_longjmp(Call *call) {
   transfer_registers(call, argument(call, 0), ACCESS_READ);
   if (!call_stopped(call))
     call_unwind(call, *general_register(call, convention->stack));
-  return int_argument(call, 1) ? argument(call, 1) : 1;
+  return int_argument(call, 1) ? (uint64_t)int_argument(call, 1) : 1;
 }
 
 static bool is_signal(int number) {

@@ -23,15 +23,15 @@ static uint64_t put_byte(Call *call, Stream *stream, uint8_t byte) {
 }
 
 static uint64_t run_putchar(Call *call) {
-  return put_byte(call, stream_standard(call, GUEST_STDOUT), (uint8_t)argument(call, 0));
+  return put_byte(call, stream_standard(call, GUEST_STDOUT), (uint8_t)int_argument(call, 0));
 }
 
 static uint64_t run_fputc(Call *call) {
-  return put_byte(call, stream_argument(call, 1), (uint8_t)argument(call, 0));
+  return put_byte(call, stream_argument(call, 1), (uint8_t)int_argument(call, 0));
 }
 
 static uint64_t run_overflow(Call *call) {
-  return put_byte(call, stream_argument(call, 0), (uint8_t)argument(call, 1));
+  return put_byte(call, stream_argument(call, 0), (uint8_t)int_argument(call, 1));
 }
 
 static uint64_t run_puts(Call *call) {
@@ -66,7 +66,8 @@ static uint64_t transfer_items(Call *call, Access access) {
   }
   // Programs ask for more than their buffer holds when they know that the file is short.
   uint64_t room = memory_extent(&call->machine->memory, address, size, access);
-  size_t done = stream_read(call, stream, guest_span(call, address, room, access), room);
+  size_t done = stream_read(call, stream, guest_range(call, address, room, access), room);
+  observe_access(call, access, address, done);
   if (done == room && room < size && stream_fill(call, stream))
     call_access_fault(call, address, size, access);
   return done / item_size;
@@ -98,7 +99,7 @@ static uint64_t run_ungetc(Call *call) {
     return GUEST_EOF;
   stream->capacity = 0;
   stream->next--;
-  stream->bytes[stream->next - stream->bytes] = (uint8_t)argument(call, 0);
+  stream->bytes[stream->next - stream->bytes] = (uint8_t)int_argument(call, 0);
   stream_set_flags(call, stream, stream->flags & ~STREAM_AT_END);
   return *stream->next;
 }
@@ -149,7 +150,7 @@ static uint64_t run_gets(Call *call) {
 static uint64_t run_getdelim(Call *call) {
   enum { FIRST_LINE_BYTES = 120 };
   Stream *stream = input_stream(call);
-  uint8_t delimiter = call_variant(call) == 3 ? (uint8_t)argument(call, 2) : '\n';
+  uint8_t delimiter = call_variant(call) == 3 ? (uint8_t)int_argument(call, 2) : '\n';
   uint64_t line = guest_load(call, argument(call, 0), word_bytes(call));
   uint64_t capacity = line ? guest_load(call, argument(call, 1), word_bytes(call)) : 0;
   uint64_t size = 0;

@@ -26,6 +26,7 @@ static uint64_t run_strtol(Call *call) {
   Reader reader = reader_of_string(call, argument(call, 0));
   reader_skip_spaces(&reader);
   Integer number = read_integer(&reader, base);
+  reader_finish(&reader);
   store_end(call, number.end);
   return integer_in_type(call, number, result_bytes(call), call_variant(call) & IS_SIGNED);
 }
@@ -40,6 +41,7 @@ static uint64_t run_strtod(Call *call) {
   reader_skip_spaces(&reader);
   Real value;
   uint64_t count = read_float(&reader, bytes, &value);
+  reader_finish(&reader);
   if (end)
     guest_store(call, end, word_bytes(call), text + count);
   return_float(call, bytes, value.bits);
@@ -48,7 +50,8 @@ static uint64_t run_strtod(Call *call) {
 
 static uint64_t run_abs(Call *call) {
   unsigned bytes = call->builtin->returns == RETURNS_INT ? 4 : result_bytes(call);
-  int64_t value = sign_extend((uint64_t)pair_argument(call, 0), 8 * bytes);
+  Arguments arguments = arguments_named(call, 0);
+  int64_t value = sign_extend((uint64_t)next_integer(&arguments, bytes), 8 * bytes);
   return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
@@ -92,7 +95,7 @@ static void seed_random(Libc *libc, uint32_t seed) {
 }
 
 static uint64_t run_srand(Call *call) {
-  seed_random(&call->runtime->libc, (uint32_t)argument(call, 0));
+  seed_random(&call->runtime->libc, (uint32_t)int_argument(call, 0));
   return 0;
 }
 
@@ -116,7 +119,7 @@ static uint64_t run_rand_r(Call *call) {
 }
 
 static uint64_t run_srand48(Call *call) {
-  call->runtime->libc.random48 = (uint64_t)(uint32_t)argument(call, 0) << 16 | 0x330e;
+  call->runtime->libc.random48 = (uint64_t)(uint32_t)int_argument(call, 0) << 16 | 0x330e;
   return 0;
 }
 
@@ -130,7 +133,7 @@ static uint64_t run_rand48(Call *call) {
 
 static uint64_t run_arc4random(Call *call) {
   uint64_t bits = (uint32_t)random_next(&call->process->files.random_state);
-  return call_variant(call) ? bits * (uint32_t)argument(call, 0) >> 32 : bits;
+  return call_variant(call) ? bits * (uint32_t)int_argument(call, 0) >> 32 : bits;
 }
 
 // The environment starts empty, and holds only what the guest puts there.
@@ -232,7 +235,7 @@ static uint64_t reject_option(Call *call, Str options, char letter, const char *
 static uint64_t run_getopt(Call *call) {
   unsigned *offset = &call->runtime->libc.option_offset;
   Str options = guest_string(call, argument(call, 2));
-  uint64_t count = (uint32_t)argument(call, 0);
+  uint64_t count = (uint32_t)int_argument(call, 0);
   uint64_t index = max_u64(guest_load(call, LIBC_OPTIND, 4), 1);
   uint64_t slot = argument(call, 1) + index * word_bytes(call);
   uint64_t address = index < count ? entry_in(call, slot) : 0;

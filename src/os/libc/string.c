@@ -24,11 +24,6 @@ static bool fits_destination(Call *call, unsigned size_argument, uint64_t size) 
          libc_overflow(call);
 }
 
-static bool copy(Call *call, uint64_t to, uint64_t from, uint64_t size) {
-  const void *bytes = guest_span(call, from, size, ACCESS_READ);
-  return bytes && guest_write(call, to, bytes, size);
-}
-
 static bool fill(Call *call, uint64_t to, int byte, uint64_t size) {
   void *bytes = call_stopped(call) ? NULL : guest_span(call, to, size, ACCESS_WRITE);
   if (bytes)
@@ -40,12 +35,12 @@ static uint64_t run_memmove(Call *call) {
   uint64_t to = argument(call, 0);
   uint64_t size = argument(call, 2);
   if (fits_destination(call, 3, size))
-    copy(call, to, argument(call, 1), size);
+    guest_copy(call, to, argument(call, 1), size);
   return call_variant(call) & GIVES_END ? to + size : to;
 }
 
 static uint64_t run_bcopy(Call *call) {
-  return copy(call, argument(call, 1), argument(call, 0), argument(call, 2));
+  return guest_copy(call, argument(call, 1), argument(call, 0), argument(call, 2));
 }
 
 static uint64_t run_memset(Call *call) {
@@ -151,6 +146,8 @@ static inline uint64_t compare(Call *call, uint64_t most, bool is_string) {
     size_t at = !is_string && size > 64 && memcmp(a, b, size) == 0
                     ? size
                     : equal_prefix(a, b, size, is_string);
+    observe_access(call, ACCESS_READ, argument(call, 0) + done, at + (at < size));
+    observe_access(call, ACCESS_READ, argument(call, 1) + done, at + (at < size));
     if (at < size) {
       int difference = ignores_case ? folded(a[at]) - folded(b[at]) : a[at] - b[at];
       if (difference != 0 || a[at] == 0)
@@ -174,7 +171,10 @@ static uint64_t run_memcmp(Call *call) {
 static uint64_t find_byte(Call *call, uint64_t address, int byte, uint64_t most) {
   for (uint64_t done = 0; done < most && !call_stopped(call);) {
     Str page = guest_page(call, address + done);
-    const char *found = memchr(page.data, byte, min_u64(page.size, most - done));
+    size_t size = min_u64(page.size, most - done);
+    const char *found = memchr(page.data, byte, size);
+    observe_access(call, ACCESS_READ, address + done,
+                   found ? (size_t)(found + 1 - page.data) : size);
     if (found)
       return address + done + (uint64_t)(found - page.data);
     done += page.size;
@@ -190,7 +190,7 @@ static uint64_t run_memccpy(Call *call) {
   uint64_t from = argument(call, 1);
   uint64_t found = find_byte(call, from, int_argument(call, 2), argument(call, 3));
   uint64_t size = found ? found + 1 - from : argument(call, 3);
-  return copy(call, argument(call, 0), from, size) && found ? argument(call, 0) + size : 0;
+  return guest_copy(call, argument(call, 0), from, size) && found ? argument(call, 0) + size : 0;
 }
 
 static uint64_t run_strchr(Call *call) {
@@ -200,10 +200,12 @@ static uint64_t run_strchr(Call *call) {
     size_t step = min_u64(page.size, STEP);
     const char *found = memchr(page.data, int_argument(call, 1), step);
     const char *end = memchr(page.data, 0, found ? (size_t)(found - page.data) : step);
+    const char *last = end ? end : found;
+    observe_access(call, ACCESS_READ, address, last ? (size_t)(last + 1 - page.data) : step);
     if (end && !(call_variant(call) & GIVES_END))
       break;
-    if (end || found)
-      return address + (uint64_t)((end ? end : found) - page.data);
+    if (last)
+      return address + (uint64_t)(last - page.data);
     address += step;
   }
   return 0;
@@ -270,9 +272,12 @@ static inline uint64_t skip_while(Call *call, uint64_t address, const ByteSet *s
     Str page = guest_page(call, address);
     for (size_t i = 0; i < page.size; i++) {
       uint8_t c = (uint8_t)page.data[i];
-      if (c == 0 || (set->bits[c >> 6] >> (c & 63) & 1) != is_member)
+      if (c == 0 || (set->bits[c >> 6] >> (c & 63) & 1) != is_member) {
+        observe_access(call, ACCESS_READ, address, i + 1);
         return address + i;
+      }
     }
+    observe_access(call, ACCESS_READ, address, page.size);
     address += page.size;
   }
   return address;
@@ -303,7 +308,7 @@ static uint64_t run_strtok(Call *call) {
 }
 
 static uint64_t run_strtok_r(Call *call) {
-  uint64_t next = guest_load(call, argument(call, 2), word_bytes(call));
+  uint64_t next = argument(call, 0) ? 0 : guest_load(call, argument(call, 2), word_bytes(call));
   uint64_t token = next_token(call, &next);
   guest_store(call, argument(call, 2), word_bytes(call), next);
   return token;
@@ -324,7 +329,7 @@ static uint64_t run_strsep(Call *call) {
 static uint64_t run_strerror(Call *call) {
   enum { TEXT_BYTES = 0x40, LAST_PLACE = 0xbf };
   uint64_t address =
-      LIBC_ERROR_TEXTS + min_u64((uint32_t)argument(call, 0), LAST_PLACE) * TEXT_BYTES;
+      LIBC_ERROR_TEXTS + min_u64((uint32_t)int_argument(call, 0), LAST_PLACE) * TEXT_BYTES;
   char buffer[TEXT_BYTES];
   Str text = str_from(strerror_r(int_argument(call, 0), buffer, sizeof buffer));
   guest_write_string(call, address, (Str){text.data, min_u64(text.size, TEXT_BYTES - 1)});

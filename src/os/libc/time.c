@@ -38,7 +38,7 @@ static uint64_t run_difftime(Call *call) {
 
 static struct tm load_tm(Call *call, uint64_t address) {
   struct tm time = {.tm_zone = "UTC"};
-  const void *fields = guest_span(call, address, TM_INT_BYTES, ACCESS_READ);
+  const void *fields = guest_range(call, address, TM_INT_BYTES, ACCESS_READ);
   if (fields)
     memcpy(&time, fields, TM_INT_BYTES);
   return time;

@@ -27,7 +27,7 @@ static uint64_t run_wcslen(Call *call) {
 }
 
 static uint64_t run_wcschr(Call *call) {
-  uint32_t wanted = (uint32_t)argument(call, 1);
+  uint32_t wanted = (uint32_t)int_argument(call, 1);
   uint64_t address = argument(call, 0) + find(call, argument(call, 0), wanted) * WIDE_BYTES;
   return wide_at(call, address, 0) == wanted ? address : 0;
 }
@@ -83,7 +83,7 @@ static uint64_t run_mblen(Call *call) {
 }
 
 static uint64_t run_wctomb(Call *call) {
-  if ((uint32_t)argument(call, 1) > LAST_ASCII)
+  if ((uint32_t)int_argument(call, 1) > LAST_ASCII)
     return libc_fail(call, EILSEQ);
   return argument(call, 0) && guest_store(call, argument(call, 0), 1, argument(call, 1));
 }
