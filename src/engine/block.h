@@ -34,8 +34,9 @@
 
 #define OTHER_STEPS(X)                                                                        \
   X(MOVE)                                                                                     \
-  X(MOVE_VECTOR) X(SET_FLAGS) X(SELECT) X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) \
-      X(LOAD_VECTOR) X(STORE_VECTOR) X(WATCH) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST)
+  X(MOVE_VECTOR)                                                                              \
+  X(SET_FLAGS) X(SELECT) X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) X(LOAD_VECTOR) \
+      X(STORE_VECTOR) X(WATCH) X(COUNT) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST)
 
 typedef enum {
 #define X(name, op, aux) STEP_##name##_64, STEP_##name##_32, STEP_##name##_WORD,

@@ -256,6 +256,9 @@ STORE_VECTOR:
 WATCH:
   watch(machine, step);
   NEXT_STEP;
+COUNT:
+  ++*(uint64_t *)(uintptr_t)step->imm;
+  NEXT_STEP;
 MOVE:
   *step->result = *step->a;
   NEXT_STEP;

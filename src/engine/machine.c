@@ -28,6 +28,8 @@ void machine_free(Machine *machine) {
     machine->compiler->free(machine->compiler);
   interpreter_free(machine->interpreter);
   map_free(&machine->breakpoints);
+  map_free(&machine->execution_counters);
+  arena_free(&machine->arena);
   memory_free(&machine->memory);
   free(machine);
 }
@@ -112,7 +114,7 @@ IsaCode machine_code_at(const Machine *machine, uint64_t address) {
   return code;
 }
 
-unsigned machine_lift(Machine *machine, IrBuilder *ir, uint64_t pc) {
+static unsigned lift(Machine *machine, IrBuilder *ir, uint64_t pc) {
   if (machine_is_host_function(machine, pc)) {
     ir_host(ir, HOST_FUNCTION, machine_host_function_index(machine, pc));
     return 0;
@@ -129,6 +131,43 @@ unsigned machine_lift(Machine *machine, IrBuilder *ir, uint64_t pc) {
   else if (machine->isa->code_in_memory)
     memory_note_translated(&machine->memory, pc, size);
   return size;
+}
+
+// The count comes after whatever may fault, and before the operation that leaves.
+static void count_execution(Machine *machine, IrBuilder *ir, IrRef first, uint64_t pc) {
+  uint64_t counter = map_get(&machine->execution_counters, pc);
+  if (!counter)
+    counter = (uintptr_t)ARENA_NEW(&machine->arena, uint64_t, 1);
+  ir->failed |= !counter || !map_put(&machine->execution_counters, pc, counter);
+  IrRef count = ir_emit(ir, (IrInsn){.op = IR_COUNT, .type = IR_I64, .imm = counter});
+  if (count > first && ir_ops[ir_at(ir, count - 1)->op].effect == IR_FLOW) {
+    IrInsn flow = ir->code.items[count - 1];
+    ir->code.items[count - 1] = ir->code.items[count];
+    ir->code.items[count] = flow;
+  }
+}
+
+unsigned machine_lift(Machine *machine, IrBuilder *ir, uint64_t pc) {
+  IrRef first = (IrRef)ir->code.count;
+  unsigned size = lift(machine, ir, pc);
+  if (machine->counts_executions)
+    count_execution(machine, ir, first, pc);
+  return size;
+}
+
+void machine_count_executions(Machine *machine) {
+  machine->counts_executions = true;
+  machine_forget_code(machine);
+}
+
+bool machine_execution_counts(const Machine *machine, Map *by_pc) {
+  for (size_t i = 0; i < machine->execution_counters.capacity; i++) {
+    MapSlot slot = machine->execution_counters.slots[i];
+    uint64_t count = slot.value ? *(const uint64_t *)(uintptr_t)slot.value : 0;
+    if (count && !map_put(by_pc, slot.key, map_get(by_pc, slot.key) + count))
+      return false;
+  }
+  return true;
 }
 
 static HostResult ask_host(Machine *machine, HostRequest request, uint64_t number) {
@@ -155,6 +194,9 @@ Progress machine_request(Machine *machine, HostRequest request, uint64_t number,
   } else if (reason == STOP_FAULT || reason == STOP_INTERRUPT) {
     machine->cpu.pc = from;
     machine->cpu.general[IR_VAR_BUDGET]++;
+    uint64_t *counter = (uint64_t *)(uintptr_t)map_get(&machine->execution_counters, from);
+    if (counter)
+      --*counter;
   }
   drop_stale_code(machine);
   return progress[result];

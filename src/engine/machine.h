@@ -97,6 +97,9 @@ struct Machine {
 
   bool counts_instructions;
   uint64_t budget_given;
+  bool counts_executions;
+  Map execution_counters;  // By pc, each a pointer into the arena.
+  Arena arena;
   atomic_bool is_interrupted;
   uint8_t lifted_float_modes;
   Map breakpoints;
@@ -118,6 +121,11 @@ const Stop *machine_run(Machine *machine);
 void machine_limit_instructions(Machine *machine, uint64_t count);
 // Completed since counting was turned on.
 uint64_t machine_instruction_count(const Machine *machine);
+
+// From now on, counts how often each instruction and built-in function completes.
+void machine_count_executions(Machine *machine);
+// Adds those counts to a map by address. Not during a run. False when memory has run out.
+bool machine_execution_counts(const Machine *machine, Map *by_pc);
 
 // Stops this run, or the next one, soon. Safe in a signal handler and from another thread. A host
 // call that blocks or loops checks `is_interrupted`.

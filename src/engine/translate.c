@@ -261,6 +261,9 @@ static void translate_operation(Translator *t, IrRef ref) {
     case IR_HOST:
       end_block(t, step_for(t, STEP_HOST, insn), t->next_pc, false);
       return;
+    case IR_COUNT:
+      step = step_for(t, STEP_COUNT, insn);
+      break;
     case IR_FAULT_IF:
       step = step_for(t, STEP_FAULT_IF, insn);
       break;

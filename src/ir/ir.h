@@ -51,6 +51,7 @@ typedef enum {
   X(CONST, 0, PURE)    /* imm, as a general value. */                                              \
   X(GET, 0, STATE)     /* The whole of variable aux. */                                            \
   X(SET, 1, STATE)     /* Variable aux becomes the whole of a. */                                  \
+  X(COUNT, 0, STATE)   /* The instruction is done: adds 1 to the host's counter at imm. */         \
   X(ENV_GET, 0, STATE) /* The IrEnvField aux. */                                                   \
   X(ENV_SET, 1, STATE)                                                                             \
   X(ADD, 2, PURE) /* Lanes, from here to SAR. */                                                   \

@@ -32,7 +32,7 @@ static void summarise(const Isa *isa, Lifted *lifted, const IrBuilder *ir) {
     if (insn->op == IR_SET)
       lifted->written |= var_bit(insn->aux);
     lifted->has_effects |=
-        insn->op == IR_STORE || insn->op == IR_FLOAT_HELPER ||
+        insn->op == IR_STORE || insn->op == IR_COUNT || insn->op == IR_FLOAT_HELPER ||
         ((insn->op == IR_ENV_GET || insn->op == IR_ENV_SET) && insn->aux == IR_ENV_FLAGS);
     lifted->needs_interpreter |= needs_interpreter(isa, insn);
   }

@@ -30,8 +30,19 @@ static Label label_for_exit(Generator *g, const Exit *exit) {
   return label;
 }
 
+static void count_stretch(Generator *g) {
+  Stretch stretch = tally_uncounted(&g->sites->tally);
+  if (stretch.first == stretch.end)
+    return;
+  uint64_t *times = tally_end_stretch(&g->sites->tally);
+  g->code.failed |= !times;
+  host_count(g, (uintptr_t)times);
+}
+
 static void generate_conditional(Generator *g, IrRef ref) {
   const IrInsn *insn = insn_at(g, ref);
+  if (insn->op == IR_BRANCH)
+    count_stretch(g);
   unsigned condition = host_test(g, insn->a);
   Label label = insn->op == IR_BRANCH ? label_for_exit(g, &g->region->exits.items[insn->imm])
                                       : add_guard_site(g, insn->aux, insn->imm);
@@ -64,6 +75,7 @@ static void generate_switch(Generator *g, const Exit *exits, size_t count) {
 static void generate_ending(Generator *g) {
   Block *block = g->block;
   const Exit *last = g->region->exits.items + block->first_exit + block->exit_count;
+  count_stretch(g);
   if (block->ending == END_NEXT) {
     BlockId to = last[-1].to;
     move_to_layout(g, &g->region->blocks.items[to]);
@@ -98,7 +110,9 @@ static bool generate_block(Generator *g, BlockId id) {
       g->mark = insn;
     if (insn->op == IR_SET)
       g->current[insn->aux] = insn->a;
-    if (insn->op == IR_MARK || insn->op == IR_SET || insn->op == IR_GET ||
+    if (insn->op == IR_COUNT)
+      g->code.failed |= !VEC_PUSH(&g->sites->tally.counters, (uint64_t *)(uintptr_t)insn->imm);
+    if (insn->op == IR_MARK || insn->op == IR_SET || insn->op == IR_COUNT || insn->op == IR_GET ||
         is_constant_ref(g, ref) || value_of_ref(g, ref)->is_put_off)
       continue;
     arrive_at(g, ref);
@@ -121,6 +135,7 @@ bool generate_region(Generator *g) {
     return false;
   g->ir = &region->ir;
   g->result = NO_REG;
+  g->sites->tally.first_uncounted = (uint32_t)g->sites->tally.counters.count;
   g->locked = 0;
   g->first_block_label = (Label)g->code.labels.count;
   for (size_t id = 0; id < region->blocks.count; id++)

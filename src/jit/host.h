@@ -21,7 +21,7 @@ void host_write_stubs(Generator *g, Label labels[STUB_COUNT]);
 // The values that selecting an operation reads, which may be its operands' operands where the host
 // has one instruction for several. For a BRANCH or FAULT_IF, those that host_test() reads.
 unsigned host_operands(const Generator *g, IrRef ref, IrRef operands[HOST_MOST_OPERANDS]);
-// For anything but MARK, GET, SET, BRANCH and FAULT_IF.
+// For anything but MARK, GET, SET, COUNT, BRANCH and FAULT_IF.
 void host_select(Generator *g, IrRef ref);
 
 // Tests whether a value is not zero, and returns the condition to jump on. Flipping its lowest bit
@@ -31,6 +31,8 @@ void host_jump_if(Generator *g, unsigned condition, Label label);
 // `next` is the label that is about to be bound, if any.
 void host_jump(Generator *g, Label label, Label next);
 void host_align_loop(Generator *g);
+// Adds 1 to the 64-bit counter at a host address.
+void host_count(Generator *g, uintptr_t counter);
 
 void host_move(Generator *g, Place to, Place from);
 // Exchanges two registers or two places in the Machine, or one of each.

@@ -20,6 +20,8 @@ void jit_forget(Compiler *compiler) {
   arena_free(&jit->arena);
   jit->compiled.count = 0;
   jit->sites.items.count = jit->sites.accesses.count = jit->sites.words.count = 0;
+  tally_settle(&jit->sites.tally);
+  tally_free(&jit->sites.tally);
   cache_clear(&jit->cache);
   jit->generation++;
 }
@@ -79,7 +81,8 @@ static void notice_float_mode(Jit *jit) {
 static Progress call_host_function(Machine *machine) {
   uint64_t pc = machine->cpu.pc;
   uint64_t *budget = &machine->cpu.general[IR_VAR_BUDGET];
-  if (*budget == 0 || machine->is_interrupted || machine->breakpoints.count > 0)
+  if (*budget == 0 || machine->is_interrupted || machine->breakpoints.count > 0 ||
+      machine->counts_executions)
     return machine_interpret_briefly(machine);
   --*budget;
   return machine_request(machine, HOST_FUNCTION, machine_host_function_index(machine, pc), pc);
@@ -211,6 +214,7 @@ static void jit_run(Compiler *compiler) {
   if (code)
     enter(jit, code);
   host_leave_float_mode(float_mode);
+  tally_settle(&jit->sites.tally);
   jit->is_inside = was_inside;
   jit->stack_bottom = outer_bottom;
   jit->stack_generation = outer_generation;

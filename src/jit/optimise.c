@@ -71,7 +71,8 @@ static IrRef copy_operation(Optimiser *o, IrInsn insn, bool is_trial) {
   insn.a = copy_of(o, insn.a);
   insn.b = insn.op == IR_FAULT_IF ? 0 : copy_of(o, insn.b);
   insn.c = copy_of(o, insn.c);
-  if (insn.op == IR_SET || ir_ops[insn.op].effect == IR_FLOW || (is_trial && insn.op == IR_STORE))
+  if (insn.op == IR_SET || insn.op == IR_COUNT || ir_ops[insn.op].effect == IR_FLOW ||
+      (is_trial && insn.op == IR_STORE))
     return 0;
   if (insn.op == IR_ENV_GET || insn.op == IR_ENV_SET || ir_ops[insn.op].effect == IR_FLOAT)
     return copy_float_operation(o, insn);
@@ -102,6 +103,8 @@ static IrRef copy_instruction(Optimiser *o, const Lifted *lifted, bool is_trial)
 static void commit_instruction(Optimiser *o, const Lifted *lifted) {
   for (IrRef ref = lifted->first; ref < lifted->end && !o->region->failed; ref++) {
     const IrInsn *insn = ir_at(&o->region->lifted, ref);
+    if (insn->op == IR_COUNT)
+      ir_emit(o->ir, *insn);
     if (insn->op == IR_SET)
       run_set(&o->run, (IrVar)insn->aux, copy_of(o, insn->a));
   }

@@ -54,6 +54,7 @@ static void describe(Generator *g, IrRef ref, unsigned var) {
 static uint32_t add_site(Generator *g, FaultKind guard, uint64_t guessed_at) {
   Site site = {.pc = (uint32_t)g->mark->imm,
                .snapshot = (uint32_t)g->sites->words.count,
+               .uncounted = tally_uncounted(&g->sites->tally),
                .inlined_depth = (uint8_t)g->mark->aux,
                .guessed_at = (uint32_t)guessed_at,
                .guard = guard};
@@ -126,6 +127,7 @@ void sites_restore(const Sites *sites, const Site *site, Machine *machine) {
   for (unsigned var = 0; take_var(&restored, &var);)
     memcpy((char *)machine + var_offset(var), &results[var],
            var < IR_VECTOR_VARS ? 8 : sizeof(IrValue));
+  tally_add(&sites->tally, site->uncounted, 1);
   machine->cpu.pc = site->pc;
 }
 
@@ -133,4 +135,5 @@ void sites_free(Sites *sites) {
   VEC_FREE(&sites->items);
   VEC_FREE(&sites->accesses);
   VEC_FREE(&sites->words);
+  tally_free(&sites->tally);
 }

@@ -5,12 +5,14 @@
 #pragma once
 
 #include "engine/machine.h"
+#include "jit/tally.h"
 
 typedef struct {
   uint32_t pc;
   uint32_t guessed_at;  // The instruction whose guard it is, which in a run is past pc.
   uint32_t snapshot;    // In Sites.words.
   uint32_t region;      // The runtime's number for it.
+  Stretch uncounted;
   uint8_t inlined_depth;
   uint8_t guard;  // The FaultKind of its FAULT_IF.
 } Site;
@@ -25,6 +27,7 @@ typedef struct {
   VEC(Site) items;
   VEC(AccessSite) accesses;  // By offset.
   VEC(uint32_t) words;
+  Tally tally;
 } Sites;
 
 // Safe in a signal handler.

@@ -30,6 +30,11 @@ void host_align_loop(Generator *g) {
   x64_pad(&g->code, -code_offset(&g->code) % 32);
 }
 
+void host_count(Generator *g, uintptr_t counter) {
+  x64_constant(&g->code, SCRATCH, counter);
+  x64_alu_imm(&g->code, WIDE, ALU_ADD, rm_at(SCRATCH, 0), 1);
+}
+
 // Rotating makes a misaligned target look far out of range.
 void host_switch(Generator *g, Reg target, Reg temporary, const Exit *exits, const Label *labels,
                  size_t count, Label otherwise) {
