@@ -243,10 +243,9 @@ bool listing_takes_assignment(Pass *pass, SymbolId symbol, Expr value) {
   return true;
 }
 
-// A label that code jumps to may be the last thing in its function.
+// A compiler's label may be the last thing in its code, unless it is of a kind that names data.
 static bool is_code_label(const Symbol *symbol) {
-  return str_starts_with(symbol->name, STR(".LBB")) ||
-         (str_starts_with(symbol->name, STR(".L")) && char_is(symbol->name.data[2], CHAR_DIGIT));
+  return str_starts_with(symbol->name, STR(".L")) && !strchr("C._", symbol->name.data[2]);
 }
 
 // gcc reaches the objects of a block by their offsets from its anchor, and spells out the padding

@@ -62,6 +62,11 @@ class Listings(DialectTest):
         self.check(self.ADD, b"3\n", "--call", "add(1, 2)")
         self.check_error(self.ADD + "add(int):\nret\nmain:\nb add\n", "several functions")
 
+    def test_a_jump_table_leaves_its_base_in_the_code(self):
+        self.check(self.ADD + "main:\n adrp x0, .L4\n ldrb w0, [x0, :lo12:.L4]\n adr x1, .Lrtx4\n"
+                   " add x0, x1, w0, sxtb 2\n br x0\n.Lrtx4:\n.L4:\n .byte (.L5 - .Lrtx4) / 4\n"
+                   " brk 1\n.L5:\n mov w0, 0\n ret\n", b"")
+
     def test_quoted_names(self):
         self.check('"zero(int)":\n mov w0, 0\n ret\n"main":\n b "zero(int)"\n', b"")
 
