@@ -3,7 +3,7 @@
 // text format.
 #pragma once
 
-#include "base/str.h"
+#include "asm/lexer.h"
 
 enum { TABLE_NAME_SIZE = 16 };
 
@@ -63,21 +63,13 @@ static inline size_t table_first_slot(TableKey key, unsigned slot_bits) {
   return (size_t)((key.low + key.high * 31) * 0x9e3779b97f4a7c15U >> (64 - slot_bits));
 }
 
-// The first `size` of eight ASCII characters, in small letters.
-static inline uint64_t table_fold_case(const char *text, size_t size) {
-  const uint64_t ones = 0x0101010101010101U;
-  uint64_t word = load_le(text, 8) & low_mask(8 * (unsigned)size);
-  uint64_t capitals = (word + ones * (0x80 - 'A')) & ~(word + ones * (0x7f - 'Z')) & ones * 0x80;
-  return word | capitals >> 2;
-}
-
 // NULL if there is none. Case is ignored. Sixteen bytes must be readable at `name.data`, as they
 // are in any source text.
 static inline const TableMnemonic *table_find_mnemonic(Table table, Str name) {
   if (name.size >= TABLE_NAME_SIZE)
     return NULL;
-  TableKey key = {table_fold_case(name.data, name.size),
-                  name.size > 8 ? table_fold_case(name.data + 8, name.size - 8) : 0};
+  TableKey key = {name_key(name.data, name.size),
+                  name.size > 8 ? name_key(name.data + 8, name.size - 8) : 0};
   size_t slot = table_first_slot(key, table.slot_bits);
   for (; table.slots[slot] != TABLE_END; slot = (slot + 1) & low_mask(table.slot_bits)) {
     const TableMnemonic *mnemonic = &table.mnemonics[table.slots[slot]];

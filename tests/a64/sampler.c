@@ -21,7 +21,8 @@ void call_emitter(unsigned emitter, TrineEmitter *e, const int64_t *arguments, T
 static bool random_operands(Random *random, const TableRow *row, A64Operand *operands) {
   for (unsigned tries = 0; tries < MOST_TRIES; tries++) {
     uint64_t bits = random_bits(random);
-    uint64_t sparse = random_bits(random) & random_bits(random);
+    uint64_t sparse = random_bits(random);
+    sparse &= random_bits(random);
     const uint64_t choices[] = {bits, bits, bits & sparse, bits | ~sparse};
     uint32_t open = (uint32_t)choices[random_below(random, COUNT_OF(choices))] & ~row->mask;
     if (a64_unpack(row, row->bits | open, operands))

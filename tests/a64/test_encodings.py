@@ -11,14 +11,15 @@ from support import BUILD, QEMU, ROOT, TRINE, compile_with_library, output_of, r
 GNU = "aarch64-linux-gnu-"
 MARCH = "-march=armv8.2-a+rcpc+pauth+fp16+fp16fml+dotprod+crypto+sha3+profile+ssbs"
 # Encodings that aren't registers, and names from the trace unit, from AArch32 and after Armv8.3.
-NAMELESS_HERE = (r"\b(s0_|trc|trb|csr|tee|paall|rpa|brb|mpam|gp[ct]|mfar|accdata|erxpfg|erxmisc[23]|"
-                 r"id_dfr1|id_mmfr5)|papa")
+NAMELESS_HERE = (r"\b(s0_|trc|trb|csr|tee|paall|rpa|brb|mpam|gp[ct]|mfar|accdata|erxpfg|"
+                 r"erxmisc[23]|id_dfr1|id_mmfr5)|papa")
 ROWS = [(int(bits, 16), int(mask, 16)) for bits, mask in re.findall(
     r"^  \{0x(\w+), 0x(\w+),", (BUILD / "generated/isa/a64/table.c").read_text(), re.M)]
 EMITTERS = re.findall(r'void (\w+)\(TrineEmitter \*e(.*?)\) \{.*?= (\w+).*?"(.*?)"',
                       (BUILD / "generated/trine/a64_instructions.h").read_text(), re.S)
 ARGUMENTS = {"TrineA64X": "trine_a64_x(a[{}])", "TrineA64W": "trine_a64_w(a[{}])",
-             "TrineA64V": "trine_a64_v(a[{}])", "TrineLabel": "label", "double": "as_double(a + {})"}
+             "TrineA64V": "trine_a64_v(a[{}])", "TrineLabel": "label",
+             "double": "as_double(a + {})"}
 CALLS = """#include <trine/a64.h>
 static const struct { uint32_t bits; const char *mnemonic; } rows[] = {%s {0, ""}};
 bool is_emitter_of(unsigned emitter, uint32_t bits, const char *mnemonic) {
@@ -75,8 +76,8 @@ class EncodingTest(unittest.TestCase):
             "".join(f"case {i}: {call_of(*emitter[:2])}; break;\n"
                     for i, emitter in enumerate(EMITTERS))))
         compile_with_library(cls.sampler, calls, ROOT / "tests/a64/sampler.c",
-                             ROOT / "tests/support/test.c", "-I", ROOT / "tests", "-I", ROOT / "src",
-                             "-O0", "-D_GNU_SOURCE", "-Dalways_inline=noinline")
+                             ROOT / "tests/support/test.c", "-I", ROOT / "tests", "-I",
+                             ROOT / "src", "-O0", "-D_GNU_SOURCE", "-Dalways_inline=noinline")
 
     def assemble(self, command, lines):
         (self.folder / "lines.s").write_text("\n".join(lines) + "\n")
@@ -85,7 +86,8 @@ class EncodingTest(unittest.TestCase):
     def words_of(self, command, lines):
         done = self.assemble(command, lines)
         self.assertEqual(done.returncode, 0, done.stderr[:3000].decode())
-        output_of(GNU + "objcopy", "-O", "binary", "-j", ".text", "lines.o", "code", cwd=self.folder)
+        output_of(GNU + "objcopy", "-O", "binary", "-j", ".text", "lines.o", "code",
+                  cwd=self.folder)
         words = unpacked((self.folder / "code").read_bytes())
         self.assertEqual(len(words), len(lines))
         return words
@@ -107,6 +109,9 @@ class EncodingTest(unittest.TestCase):
                             "--no-show-raw-insn", self.folder / "words").decode()
         return re.findall(r"^ *\w+:\t(.*)$", listing, re.M)
 
+    def samples(self):
+        return [line.split("|") for line in output_of(self.sampler, "rows").decode().splitlines()]
+
     def printed(self, words):
         lines = output_of(self.sampler, "print", stdin=packed(words)).decode().splitlines()
         return zip(*(line.split("|") for line in lines))
@@ -116,11 +121,12 @@ class EncodingTest(unittest.TestCase):
         self.assertEqual(list(examples.values())[:40], [])
 
     def test_every_row_as_text_and_as_emitter(self):
-        samples = [line.split("|") for line in output_of(self.sampler, "rows").decode().splitlines()]
+        samples = self.samples()
         # GNU as leaves every adrp to the linker, so objdump is the oracle for its distance.
         pages = [sample for sample in samples if sample[1].startswith("adrp") and sample[0] != "-1"]
         expected = self.gnu([sample[1] for sample in samples])
-        for at, (sample, text) in enumerate(zip(pages, self.objdump([int(s[2], 16) for s in pages]))):
+        page_texts = self.objdump([int(sample[2], 16) for sample in pages])
+        for at, (sample, text) in enumerate(zip(pages, page_texts)):
             register, distance = sample[1].split("#")
             self.assertEqual(text, f"{register}{(at * 4 & -4096) + int(distance) & 2**64 - 1:#x}")
             expected[samples.index(sample)] = int(sample[2], 16)
@@ -142,7 +148,7 @@ class EncodingTest(unittest.TestCase):
                           in zip(legal, self.ours([text for text, _ in legal])) if got != word])
 
     def test_every_row_in_apples_spelling(self):
-        samples = [line.split("|") for line in output_of(self.sampler, "rows").decode().splitlines()]
+        samples = self.samples()
         # LLVM has no such spelling for fmlal and the dot products.
         vectors = {row: (text, int(word, 16)) for row, text, word, _ in samples
                    if row != "-1" and re.match(r"(?!.dot|fml.l).*v\d+\.", text)}.values()
@@ -180,10 +186,12 @@ class EncodingTest(unittest.TestCase):
         self.check_words(words)
 
     def test_every_system_name_and_bit_field(self):
-        system = [0xd5000000 | bits << 5 | 31 * (bits >> 14 == 1) for bits in range(1 << 14, 1 << 16)]
+        system = [0xd5000000 | bits << 5 | 31 * (bits >> 14 == 1)
+                  for bits in range(1 << 14, 1 << 16)]
         operations = [0xd5080001 | bits << 5 for bits in range(1 << 14)]
         hints = [0xd503201f + (bits << 5) for bits in range(256)]
-        fields = [top | bits << 10 | 0x3e1 for bits in range(1 << 13) for top in (0x53000000, 0xb2000000)]
+        fields = [top | bits << 10 | 0x3e1 for bits in range(1 << 13)
+                  for top in (0x53000000, 0xb2000000)]
         self.check_words(system + operations + hints + fields)
 
     def test_glibc_and_libstdcxx(self):

@@ -43,8 +43,8 @@ OPERATORS = {
     "ldr s0, [x1, {}]": "lo12 tprel_lo12 tprel_lo12_nc",
     "str q0, [x1, {}]": "lo12",
     "prfm pldl1keep, [x1, {}]": "lo12",
-    "movz x0, #{}": "abs_g0 abs_g1 abs_g2 abs_g3 abs_g0_s abs_g1_s abs_g2_s prel_g0 prel_g1 prel_g2 "
-                    "prel_g3 tprel_g0 tprel_g1 tprel_g2",
+    "movz x0, #{}": "abs_g0 abs_g1 abs_g2 abs_g3 abs_g0_s abs_g1_s abs_g2_s prel_g0 prel_g1 "
+                    "prel_g2 prel_g3 tprel_g0 tprel_g1 tprel_g2",
     "movk x0, #{}": "abs_g0_nc abs_g1_nc abs_g2_nc abs_g3 prel_g0_nc prel_g1_nc prel_g2_nc "
                     "tprel_g0_nc tprel_g1_nc",
 }
@@ -53,7 +53,8 @@ OPERATORS = {
 EXTENDED = ["fadd d0, d1, d2", "add v0.4s, v1.4s, v2.4s", "fadd h0, h1, h2", "crc32b w0, w1, w2",
             "fmlal v0.2s, v1.2h, v2.2h", "ldadd x0, x1, [x2]", "sqrdmlah s0, s1, s2",
             "sdot v0.4s, v1.16b, v2.16b", "aese v0.16b, v1.16b", "sha1h s0, s1",
-            "rax1 v0.2d, v1.2d, v2.2d", "ldapr x0, [x1]", "ldlar x0, [x1]", "pacia x0, x1", "paciasp"]
+            "rax1 v0.2d, v1.2d, v2.2d", "ldapr x0, [x1]", "ldlar x0, [x1]", "pacia x0, x1",
+            "paciasp"]
 CHOICES = [".arch armv8-a", ".arch armv8.1-a", ".arch armv8.2-a+fp16+dotprod", ".arch armv8.3-a",
            ".arch armv8-a+crc+crypto", ".arch armv8-a+nosimd", ".arch armv8-a+nofp",
            ".arch armv8.2-a+sha3+fp16fml+nolse", ".cpu cortex-a53", ".cpu generic+lse",
@@ -136,8 +137,8 @@ class SyntaxTest(FolderTest):
     def test_relocation_operators(self):
         lines = [form.format(f":{name}:far+16") for form, names in OPERATORS.items()
                  for name in names.split()]
-        lines += ["adrp x0, far", "adr x0, far", "ldr w0, far", "ldr x0, =far+8", "bl far", "b.eq far",
-                  "tbz w0, 1, far", ".tlsdesccall far", "blr x1", ""]
+        lines += ["adrp x0, far", "adr x0, far", "ldr w0, far", "ldr x0, =far+8", "bl far",
+                  "b.eq far", "tbz w0, 1, far", ".tlsdesccall far", "blr x1", ""]
         source = "\n".join(lines)
         self.assertEqual(self.listing(self.ours(source)), self.listing(self.gnu(source)))
 

@@ -1,10 +1,9 @@
 """Every typed RISC-V emitter against GNU as: both refuse the same and give the same bytes."""
 import random
 import re
-import shlex
 import unittest
 
-from support import BUILD, QEMU, ROOT, FolderTest, output_of, run
+from support import BUILD, QEMU, FolderTest, compile_with_library, output_of, run
 
 GNU = "riscv64-linux-gnu-"
 MARKER = bytes.fromhex("a55affff")
@@ -114,12 +113,8 @@ def spelt_for_gnu(text, width, compresses):
 
 class EmitterTest(FolderTest):
     def build(self, calls):
-        cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
         cases = "\n".join(f"case {i}: {call}; break;" for i, call in enumerate(calls))
-        output_of(cache["CMAKE_C_COMPILER"], *shlex.split(cache["CMAKE_C_FLAGS"]), "-O0",
-                  self.write("driver.c", DRIVER % cases), "-I", ROOT / "include", "-I",
-                  BUILD / "generated", BUILD / "libtrine_core.a", "-lm",
-                  "-o", self.folder / "driver")
+        compile_with_library(self.folder / "driver", "-O0", self.write("driver.c", DRIVER % cases))
 
     def emit(self, requests, width, compresses=False):
         lines = "".join(" ".join(map(str, (request + [0] * 5)[:6])) + "\n" for request in requests)

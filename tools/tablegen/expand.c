@@ -44,7 +44,8 @@ const ShapeSet *select_shapes(Model *model, const char *selection) {
 }
 
 static bool names_shapes(const char *attribute) {
-  return !strpbrk(attribute, "={") && !same(attribute, "overlaps") && !same(attribute, "no_emitter");
+  return !strpbrk(attribute, "={") && !same(attribute, "overlaps") &&
+         !same(attribute, "no_emitter");
 }
 
 static void apply_pattern(Model *model, Row *row, const char *pattern, const Bindings *bindings) {

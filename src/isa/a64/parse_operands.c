@@ -68,7 +68,7 @@ static bool keep_symbolic(Assembler *as, A64Statement *statement, const A64Opera
 
 static bool take_expression(Assembler *as, A64Statement *statement, A64Operand *operand) {
   const char *start = as->lex.at;
-  Expr expression;
+  Expr expression = {0};
   Str specifier;
   if (!take_symbolic(as, &expression, &specifier))
     return false;
@@ -89,7 +89,7 @@ static bool take_target(Assembler *as, A64Statement *statement, A64Kind kind, A6
   target->type = A64_OPERAND_TARGET;
   statement->is_literal = lex_accept(&as->lex, '=');
   bool has_hash = lex_accept(&as->lex, '#');
-  Expr expression;
+  Expr expression = {0};
   Str specifier;
   if (!take_symbolic(as, &expression, &specifier))
     return false;

@@ -22,9 +22,9 @@ typedef struct {
 
 #define FOR(use, name, type) \
   { name, sizeof(name) - 1, USE_##use, R_AARCH64_##type }
-#define FOR_ACCESSES(name, before, after)                                                   \
-  FOR(ACCESS + 3, name, before##64_##after), FOR(ACCESS + 2, name, before##32_##after),     \
-      FOR(ACCESS, name, before##8_##after), FOR(ACCESS + 1, name, before##16_##after),      \
+#define FOR_ACCESSES(name, before, after)                                               \
+  FOR(ACCESS + 3, name, before##64_##after), FOR(ACCESS + 2, name, before##32_##after), \
+      FOR(ACCESS, name, before##8_##after), FOR(ACCESS + 1, name, before##16_##after),  \
       FOR(ACCESS + 4, name, before##128_##after)
 
 // The empty name is no operator. Apple writes `page` and the three after it as `symbol@PAGE`.
