@@ -12,6 +12,7 @@ bool code_begin(Code *code) {
   code->section = SECTION_HOT;
   code->at = code->starts[SECTION_HOT];
   code->labels.count = code->references.count = 0;
+  code->settled_data = 0;
   code->failed = false;
   code_new_label(code);
   return !code->failed;
@@ -66,6 +67,8 @@ void code_refer(Code *code, Label label, int32_t addend) {
   code->failed |=
       !VEC_PUSH(&code->references, (Reference){code->section, code_offset(code), label, addend});
   code_put(code, 4, 0);
+  if (code->section == SECTION_DATA)
+    code->settled_data = align_up(code_offset(code), 16);
 }
 
 void code_rewind(Code *code, uint8_t *start) {
@@ -81,7 +84,7 @@ Label code_data(Code *code, const void *bytes, size_t size) {
   SectionId before = code_switch(code, SECTION_DATA);
   uint8_t *start = code->starts[SECTION_DATA];
   size_t end = align_up(code_offset(code), 16);
-  size_t offset = end > MOST_DATA_SEARCHED ? end - MOST_DATA_SEARCHED : 0;
+  size_t offset = end - min_u64(end - code->settled_data, MOST_DATA_SEARCHED);
   while (offset < end && (size != 16 || memcmp(start + offset, bytes, size) != 0))
     offset += 16;
   if (offset == end) {

@@ -33,6 +33,7 @@ typedef struct {
   uint8_t *starts[SECTION_COUNT];
   uint8_t *ends[SECTION_COUNT];  // For the current section, see `at`.
   uintptr_t addresses[SECTION_COUNT];
+  size_t settled_data;  // The data from here on has no references, so its bytes are final.
   VEC(LabelPlace) labels;
   VEC(Reference) references;
   bool failed;
