@@ -124,7 +124,8 @@ static bool write_executable(TrineProgram *program) {
                       "this program is in the %s dialect, whose system calls Linux doesn't have",
                       dialect_name(program->dialect)) ||
            diag_hint(diags, "if it is meant for Linux, say so with --dialect gnu");
-  if (!link_objects(program, (LinkOptions){.undefined_hint = how_to_link}) ||
+  if (!link_objects(program,
+                    (LinkOptions){.keeps_debug_info = true, .undefined_hint = how_to_link}) ||
       (program->options.entry && !choose_entry(program)))
     return false;
   if (!program->image.has_entry)
@@ -147,8 +148,8 @@ static bool write_flat(TrineProgram *program, TrineFormat format) {
 }
 
 static bool write_format(TrineProgram *program, TrineFormat format) {
-  if (!program_translate(program,
-                         format == TRINE_FORMAT_OBJECT ? PURPOSE_ONE_OBJECT : PURPOSE_LINKING))
+  Purpose purpose = format == TRINE_FORMAT_EXECUTABLE ? PURPOSE_EXECUTABLE : PURPOSE_LINKING;
+  if (!program_translate(program, format == TRINE_FORMAT_OBJECT ? PURPOSE_ONE_OBJECT : purpose))
     return false;
   if (format == TRINE_FORMAT_OBJECT)
     return elf_write_object(program->objects.items[0], &program->output) ||

@@ -50,7 +50,8 @@ static inline Diags *program_diags(TrineProgram *program) {
 int program_open_include(void *user, const char *path, AsmFileUse use);
 
 typedef enum {
-  PURPOSE_LINKING,  // An object for each source, with its lines and no debugging data.
+  PURPOSE_LINKING,     // An object for each source, with its lines and no debugging data.
+  PURPOSE_EXECUTABLE,  // The same, with that data.
   PURPOSE_ONE_OBJECT,
 } Purpose;
 

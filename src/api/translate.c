@@ -75,6 +75,14 @@ static TrineDialect dialect_of(const TrineProgram *program, const Input *input) 
                                                                     : program->dialect;
 }
 
+// One may bring an unwinder, which the built-in library lacks.
+static bool has_archive(const TrineProgram *program) {
+  for (size_t i = 0; i < program->inputs.count; i++)
+    if (program->inputs.items[i].kind == INPUT_ARCHIVE)
+      return true;
+  return false;
+}
+
 static AsmOptions assembler_options(TrineProgram *program, Purpose purpose) {
   const TrineProgramOptions *options = &program->options;
   const Isa *isa = arch_isa(program->arch);
@@ -91,6 +99,7 @@ static AsmOptions assembler_options(TrineProgram *program, Purpose purpose) {
       .scratch = options->scratch,
       .is_pic = options->is_pic,
       .is_for_running = purpose != PURPOSE_ONE_OBJECT,
+      .keeps_debug_info = purpose == PURPOSE_EXECUTABLE || has_archive(program),
       .describes_source = options->describes_source,
       .dwarf_version = options->dwarf_version,
       .keeps_temporaries = options->keeps_temporaries,
@@ -124,7 +133,7 @@ static bool assemble(TrineProgram *program, Purpose purpose, const Input *input,
   AsmOptions options = assembler_options(program, purpose);
   options.dialect = dialect_for_assembler(dialect_of(program, input));
   char folder[PATH_MAX];
-  options.working_dir = purpose == PURPOSE_ONE_OBJECT ? getcwd(folder, sizeof folder) : NULL;
+  options.working_dir = purpose != PURPOSE_LINKING ? getcwd(folder, sizeof folder) : NULL;
   for (size_t i = 0; i < count; i++) {
     diag_log(diags, DIAG_DEBUG, "assembling %s in the %s dialect", sources[i]->name,
              dialect_name(dialect_of(program, input)));

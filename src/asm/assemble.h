@@ -31,11 +31,16 @@ typedef struct {
   // The object will be linked and run here: it remembers each statement's span, and debugging
   // sections, line tables and unwind data are left out.
   bool is_for_running;
+  bool keeps_debug_info;    // Even then, in the GNU dialect.
   bool describes_source;    // -g: make a line table from the source's own lines.
   unsigned dwarf_version;   // --gdwarf-N
   const char *working_dir;  // For that table.
   bool keeps_temporaries;   // -L
 } AsmOptions;
+
+static inline bool asm_skips_debug_info(const AsmOptions *options) {
+  return options->is_for_running && !(options->keeps_debug_info && options->dialect == DIALECT_GNU);
+}
 
 // Assembles the inputs, one after another, into one object. Includes and expansions are added to
 // `sources`, which must outlive the object. NULL when there were errors.

@@ -30,7 +30,7 @@ static LineTable *line_table_of(Pass *pass) {
 }
 
 bool debug_start(Pass *pass) {
-  if (!pass->as.options->describes_source || pass->as.options->is_for_running)
+  if (!pass->as.options->describes_source || asm_skips_debug_info(pass->as.options))
     return true;
   LineTable *table = line_table_of(pass);
   if (table) {

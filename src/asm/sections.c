@@ -23,7 +23,7 @@ static void note_switch(Pass *pass, SectionId previous) {
   sections->is_placed_by_content = false;
   sections->holds_only_zeros = pass->as.object->current->spec.type == SHT_NOBITS;
   sections->aligns_data = pass->as.dialect == DIALECT_RARS;
-  if (pass->as.options->is_for_running)
+  if (asm_skips_debug_info(pass->as.options))
     pass->skipped_directives =
         DIRECTIVE_DEBUG |
         (is_useless_in_a_run(&pass->as.object->current->spec) ? DIRECTIVE_DATA : 0);

@@ -8,7 +8,7 @@
 
 #include "emit/layout.h"
 
-enum { FAITHFUL_ITEMS = 8192, FAITHFUL_PASSES = 150, QUICK_PASSES = 10 };
+enum { FAITHFUL_ITEMS = 24576, FAITHFUL_PASSES = 150, QUICK_PASSES = 10 };
 
 typedef enum {
   AHEAD_UNPLACED,  // A label ahead counts as if the item before it ended at offset 0.

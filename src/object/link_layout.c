@@ -52,8 +52,12 @@ static Str output_name(Str name) {
   return name;
 }
 
-// `.init_array.N` runs before those with a higher N, and those with none.
-static uint32_t priority_of(Str name, Str family) {
+// `.init_array.N` runs before those with a higher N, and those with none. The word that ends
+// `.eh_frame` must follow what archives bring.
+static uint32_t priority_of(const Section *section, Str family) {
+  Str name = section->spec.name;
+  if (section->size == 4 && str_equal(name, STR(".eh_frame")))
+    return UINT32_MAX;
   uint32_t priority = 0;
   for (size_t i = family.size + 1; i < name.size && priority < NO_PRIORITY; i++)
     priority = priority * 10 + (uint8_t)(name.data[i] - '0');
@@ -94,7 +98,7 @@ static bool add_piece(Linker *linker, uint32_t input, const Section *section) {
       (section->spec.flags & SHF_EXECINSTR ? ACCESS_EXECUTE : 0);
   placement->is_placed = true;
   return VEC_PUSH(&linker->pieces,
-                  (Piece){rank, output, priority_of(section->spec.name, name), input, section->id});
+                  (Piece){rank, output, priority_of(section, name), input, section->id});
 }
 
 static int compare_pieces(const void *left, const void *right) {

@@ -105,7 +105,7 @@ static bool uses_slot(const RelocationKind *kind) {
 static const Placement *target_placement(const Site *site) {
   const Symbol *symbol = linker_symbol(site->linker, site->definition);
   const Input *input = &site->linker->inputs.items[site->definition.input];
-  return symbol_is_in_section(symbol) ? &input->placements[symbol->section] : NULL;
+  return &input->placements[symbol_is_in_section(symbol) ? symbol->section : 0];
 }
 
 static void scan_site(const Site *site) {
@@ -119,7 +119,8 @@ static void scan_site(const Site *site) {
     char context[CONTEXT_SIZE];
     link_report_undefined(linker, context_of(site, context), fixup_span(site->fixup),
                           name_of(site));
-  } else if (target && !target->is_placed && !target->is_discarded) {
+  } else if (symbol_is_in_section(linker_symbol(linker, site->definition)) && !target->is_placed &&
+             !target->is_discarded) {
     report(site, "is in a section that isn't loaded");
     diag_hint(linker->diags, "use .data, or give the section flags: .section NAME, \"aw\"");
   }
@@ -211,7 +212,7 @@ static void put(const Site *site, uint64_t value) {
 
 static void apply_site(const Site *site) {
   const Placement *target = target_placement(site);
-  if (site->kind->source == OF_PARTNER || (target && target->is_discarded))
+  if (site->kind->source == OF_PARTNER || target->is_discarded)
     return;
   // A branch to a weak symbol that is missing goes on to the next instruction.
   bool is_skipped = site->kind->flags & RELOCATION_BRANCH && site->definition.symbol == NO_SYMBOL &&

@@ -9,89 +9,92 @@
 
 enum { MIB = 1 << 20 };
 
+typedef struct {
+  TrineLabel entry, table, pointer, cases[2], add, done, twice, outside;
+} Labels;
+
+static Labels new_labels(TrineEmitter *e) {
+  TrineLabel all[9];
+  for (size_t i = 0; i < COUNT_OF(all); i++)
+    all[i] = trine_new_label(e);
+  Labels l = {all[0], all[1], all[2], {all[3], all[4]}, all[5], all[6], all[7], all[8]};
+  trine_name_label(e, l.entry, "entry");
+  trine_name_label(e, l.twice, "twice");
+  trine_name_label(e, l.outside, "outside");
+  return l;
+}
+
 // Returns 1000 + 20 + 300 + twice(2) + outside, by way of every kind of reference. With gaps, each
 // of them is promoted.
 static void emit_riscv(TrineEmitter *e, size_t gap) {
-  TrineLabel entry = trine_new_label(e), table = trine_new_label(e), pointer = trine_new_label(e);
-  TrineLabel cases[] = {trine_new_label(e), trine_new_label(e)};
-  TrineLabel add = trine_new_label(e), done = trine_new_label(e);
-  TrineLabel twice = trine_new_label(e), outside = trine_new_label(e);
-  trine_name_label(e, entry, "entry");
-  trine_name_label(e, twice, "twice");
-  trine_name_label(e, outside, "outside");
+  const Labels l = new_labels(e);
   trine_set_compression(e, true);
-  trine_bind(e, done);
+  trine_bind(e, l.done);
   trine_rv_ld(e, TRINE_RV_RA, 0, TRINE_RV_SP);
   trine_rv_addi(e, TRINE_RV_SP, TRINE_RV_SP, 16);
   trine_rv_ret(e);
-  trine_bind(e, entry);
+  trine_bind(e, l.entry);
   trine_rv_addi(e, TRINE_RV_SP, TRINE_RV_SP, -16);
   trine_rv_sd(e, TRINE_RV_RA, 0, TRINE_RV_SP);
   trine_rv_li(e, TRINE_RV_A0, 2);
-  trine_rv_call(e, twice);
-  trine_rv_lw_label(e, TRINE_RV_A1, outside);
-  trine_rv_call(e, add);
-  trine_rv_la(e, TRINE_RV_T0, table);
+  trine_rv_call(e, l.twice);
+  trine_rv_lw_label(e, TRINE_RV_A1, l.outside);
+  trine_rv_call(e, l.add);
+  trine_rv_la(e, TRINE_RV_T0, l.table);
   trine_rv_lw(e, TRINE_RV_T1, 4, TRINE_RV_T0);
   trine_rv_add(e, TRINE_RV_T0, TRINE_RV_T0, TRINE_RV_T1);
   trine_rv_jr(e, TRINE_RV_T0);
-  trine_emit_jump_table(e, table, cases, COUNT_OF(cases));
+  trine_emit_jump_table(e, l.table, l.cases, COUNT_OF(l.cases));
   trine_emit_zeros(e, gap);
-  trine_bind(e, cases[1]);
+  trine_bind(e, l.cases[1]);
   trine_rv_ld_label(e, TRINE_RV_A1, trine_literal64(e, 1000));
-  trine_rv_ld_label(e, TRINE_RV_T0, pointer);
+  trine_rv_ld_label(e, TRINE_RV_T0, l.pointer);
   trine_rv_jalr(e, TRINE_RV_RA, 0, TRINE_RV_T0);
   trine_rv_addi(e, TRINE_RV_A0, TRINE_RV_A0, 320);
-  trine_rv_beqz(e, TRINE_RV_A0, entry);
-  trine_rv_bnez(e, TRINE_RV_A0, done);
-  trine_bind(e, cases[0]);
+  trine_rv_beqz(e, TRINE_RV_A0, l.entry);
+  trine_rv_bnez(e, TRINE_RV_A0, l.done);
+  trine_bind(e, l.cases[0]);
   trine_rv_ebreak(e);
-  trine_bind(e, add);
+  trine_bind(e, l.add);
   trine_rv_add(e, TRINE_RV_A0, TRINE_RV_A0, TRINE_RV_A1);
   trine_rv_ret(e);
   trine_align(e, 8);
-  trine_bind(e, pointer);
-  trine_emit_address(e, add);
+  trine_bind(e, l.pointer);
+  trine_emit_address(e, l.add);
 }
 
 static void emit_a64(TrineEmitter *e, size_t gap) {
-  TrineLabel entry = trine_new_label(e), table = trine_new_label(e), pointer = trine_new_label(e);
-  TrineLabel cases[] = {trine_new_label(e), trine_new_label(e)};
-  TrineLabel add = trine_new_label(e), done = trine_new_label(e);
-  TrineLabel twice = trine_new_label(e), outside = trine_new_label(e);
-  trine_name_label(e, entry, "entry");
-  trine_name_label(e, twice, "twice");
-  trine_name_label(e, outside, "outside");
-  trine_bind(e, done);
+  const Labels l = new_labels(e);
+  trine_bind(e, l.done);
   trine_a64_ldr_x_post(e, TRINE_A64_LR, TRINE_A64_SP, 16);
   trine_a64_ret(e);
-  trine_bind(e, entry);
+  trine_bind(e, l.entry);
   trine_a64_str_x_pre(e, TRINE_A64_LR, TRINE_A64_SP, -16);
   trine_a64_mov_x_imm(e, TRINE_A64_X0, 2);
-  trine_a64_bl(e, twice);
-  trine_a64_ldr_w_literal(e, TRINE_A64_W1, outside);
-  trine_a64_bl(e, add);
+  trine_a64_bl(e, l.twice);
+  trine_a64_ldr_w_literal(e, TRINE_A64_W1, l.outside);
+  trine_a64_bl(e, l.add);
   trine_a64_ldr_x_literal(e, TRINE_A64_X1, trine_literal64(e, 1000));
-  trine_a64_adr(e, TRINE_A64_X2, table);
+  trine_a64_adr(e, TRINE_A64_X2, l.table);
   trine_a64_ldrsw_x(e, TRINE_A64_X3, TRINE_A64_X2, 4);
   trine_a64_add_x(e, TRINE_A64_X2, TRINE_A64_X2, TRINE_A64_X3);
   trine_a64_br(e, TRINE_A64_X2);
-  trine_bind(e, cases[1]);
-  trine_a64_ldr_x_literal(e, TRINE_A64_X2, pointer);
+  trine_bind(e, l.cases[1]);
+  trine_a64_ldr_x_literal(e, TRINE_A64_X2, l.pointer);
   trine_a64_blr(e, TRINE_A64_X2);
-  trine_a64_tbz_x(e, TRINE_A64_X0, 40, cases[0]);
+  trine_a64_tbz_x(e, TRINE_A64_X0, 40, l.cases[0]);
   trine_emit_zeros(e, gap);
-  trine_emit_jump_table(e, table, cases, COUNT_OF(cases));
-  trine_bind(e, cases[0]);
+  trine_emit_jump_table(e, l.table, l.cases, COUNT_OF(l.cases));
+  trine_bind(e, l.cases[0]);
   trine_a64_add_x_imm(e, TRINE_A64_X0, TRINE_A64_X0, 320);
-  trine_a64_cbz_x(e, TRINE_A64_X0, entry);
-  trine_a64_b(e, done);
-  trine_bind(e, add);
+  trine_a64_cbz_x(e, TRINE_A64_X0, l.entry);
+  trine_a64_b(e, l.done);
+  trine_bind(e, l.add);
   trine_a64_add_x(e, TRINE_A64_X0, TRINE_A64_X0, TRINE_A64_X1);
   trine_a64_ret(e);
   trine_align(e, 8);
-  trine_bind(e, pointer);
-  trine_emit_address(e, add);
+  trine_bind(e, l.pointer);
+  trine_emit_address(e, l.add);
 }
 
 static void check_program(TrineArch arch, void (*emit)(TrineEmitter *, size_t), size_t gap) {

@@ -132,6 +132,16 @@ class DebugInfo(ElfTest):
                                      "-ex", "info line *g", self.folder / name)
                     self.assertRegex(said, rb'(?s)Line 5 of "a\.s".*Line 41 of ".*made\.S"')
 
+    def test_built_executables_keep_their_debugging_data(self):
+        self.write("a.c", "int other(void);\nint _start(void) {\n  return other();\n}\n")
+        self.write("b.c", "int value = 5;\n\nint other(void) {\n  return value;\n}\n")
+        for arch in HOSTED:
+            self.tool(arch, "gcc", "-g", "-c", "b.c")
+            self.succeed("build", self.compile(arch, "a.c", "-g"), "b.o", "-o", "program")
+            said = output_of("gdb-multiarch", "-batch", "-ex", "info line _start", "-ex",
+                             "info line other", "-ex", "print value", self.folder / "program")
+            self.assertRegex(said, rb'(?s)Line 2 of ".*a\.c".*Line [34] of ".*b\.c".*= 5')
+
     def test_gdb_unwinds_and_names_lines(self):
         (self.folder / "as").symlink_to(TRINE)
         self.write("a.c", "int inner(int n) {\n  char room[200];\n  __builtin_trap();\n}\n"

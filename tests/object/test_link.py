@@ -1,7 +1,8 @@
 """Trine's own linker, and the executables and flat images that it makes."""
 import unittest
 
-from elf_tools import FEATURES, FEATURES_OUTPUT, GNU_FLAGS, HOSTED, LD_FLAGS, ElfTest
+from elf_tools import (EXCEPTIONS_OUTPUT, FEATURES, FEATURES_OUTPUT, GNU_FLAGS, HOSTED, LD_FLAGS,
+                       PROGRAMS, ElfTest)
 from support import QEMU, TRIPLES, output_of
 
 EXITS = {
@@ -29,15 +30,17 @@ class Running(ElfTest):
                 self.tool(arch, "ar", "rcs", f"{arch}.a", "unused.o", "partner.o")
                 self.assertEqual(self.succeed(f"{arch}.a", "features.o"), FEATURES_OUTPUT)
 
-    def test_the_real_c_library(self):
+    def test_the_real_c_and_cxx_libraries(self):
         for arch in HOSTED:
-            with self.subTest(arch=arch):
-                parts = [self.tool(arch, "gcc", f"-print-file-name={name}").decode().strip()
-                         for name in ("crt1.o", "crti.o", "crtbeginT.o", "libc.a", "libgcc.a",
-                                      "libgcc_eh.a", "crtend.o", "crtn.o")]
-                sources = [self.compile(arch, source, "-O2") for source in FEATURES]
-                self.succeed("build", *sources, *parts, "-o", "program")
-                self.assertEqual(output_of(*QEMU[arch], self.folder / "program"), FEATURES_OUTPUT)
+            parts = [self.tool(arch, "gcc", f"-print-file-name={name}").decode().strip()
+                     for name in ("crt1.o", "crti.o", "crtbeginT.o", "libstdc++.a", "libc.a",
+                                  "libgcc.a", "libgcc_eh.a", "crtend.o", "crtn.o")]
+            for sources, expected in ((FEATURES, FEATURES_OUTPUT),
+                                      ([PROGRAMS / "exceptions.cc"], EXCEPTIONS_OUTPUT)):
+                with self.subTest(arch=arch, source=sources[0].name):
+                    assembly = [self.compile(arch, source, "-O2") for source in sources]
+                    self.succeed("build", *parts[:3], *assembly, *parts[3:], "-o", "program")
+                    self.assertEqual(output_of(*QEMU[arch], self.folder / "program"), expected)
 
     def test_one_copy_of_a_group_is_kept(self):
         group = '.section .text.f,"axG",@progbits,f,comdat\n.globl f\nf: mov x0, {}\nret\n'
