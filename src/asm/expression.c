@@ -121,7 +121,7 @@ static bool parse_prefixed(Parser *parser, Expr *value) {
   lex_move(lex, start + 1);
   if (*start == '(')
     return parse_binary(parser, 1, value) && lex_expect(lex, ')');
-  Expr operand;
+  Expr operand = {0};
   if (!parse_unary(parser, &operand))
     return false;
   *value = (Expr){.addend = *start == '~' ? -1 : 0};
@@ -159,7 +159,7 @@ static bool parse_binary(Parser *parser, unsigned least_precedence, Expr *value)
     if (precedence < least_precedence || lex_at_end(lex) || starts_next_operand(lex))
       return true;
     lex_move(lex, lex->at + next.size);
-    Expr right;
+    Expr right = {0};
     if (!parse_binary(parser, precedence + 1, &right) ||
         !apply(parser, next.operation, value, right, start))
       return false;
@@ -168,5 +168,6 @@ static bool parse_binary(Parser *parser, unsigned least_precedence, Expr *value)
 
 bool expr_parse(const ExprRules *rules, void *user, Lexer *lex, Expr *value) {
   Parser parser = {rules, user, lex, 0};
+  *value = (Expr){0};
   return parse_binary(&parser, 1, value);
 }

@@ -112,7 +112,7 @@ bool directive_common(Pass *pass, int variant) {
     return true;
   if (!symbols_check_new(pass, id, pass_span_since(pass, pass->statement)))
     return false;
-  uint64_t rounded_down = (uint64_t)1 << (bit_length((uint64_t)size | 1) - 1);
+  uint64_t rounded_down = low_mask(bit_length((uint64_t)size >> 1)) + 1;
   if (variant && !alignment)
     alignment = min_u64(rounded_down, LARGEST_LOCAL_ALIGNMENT);
   if (variant || (symbol->user & SYMBOL_DECLARED_LOCAL))

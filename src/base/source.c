@@ -7,10 +7,14 @@
 
 enum { LEAST_MAPPED_SIZE = 1 << 20 };
 
-static void source_free(Source *source) {
+static void free_line_tables(Source *source) {
   VEC_FREE(&source->line_origins);
   VEC_FREE(&source->markers);
   VEC_FREE(&source->line_starts);
+}
+
+static void source_free(Source *source) {
+  free_line_tables(source);
   if (source->storage == SOURCE_IN_ARENA)
     return;
   free(source->name);
@@ -129,7 +133,7 @@ Source *sources_add_expansion(Sources *sources, Str name, Str text) {
 void sources_drop_expansion(Sources *sources) {
   Source *source = sources->items.items[--sources->items.count];
   const char *end = source->text.data + source->text.size + SOURCE_PADDING;
-  source_free(source);
+  free_line_tables(source);
   arena_give_back(&sources->arena, source, (size_t)(end - (const char *)source));
 }
 

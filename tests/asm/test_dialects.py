@@ -50,8 +50,8 @@ class CompilerOutput(DialectTest):
         expected = self.expected()
         for flags in (["-O0"], ["-O2"], ["-O2", "-g"]):
             with self.subTest(flags):
-                self.check(output_of("clang", "-target", "arm64-apple-macos", *flags, *CXX_FLAGS[:2],
-                                     "-S", LISTED, "-o", "-"), expected)
+                self.check(output_of("clang", "-target", "arm64-apple-macos", *flags,
+                                     *CXX_FLAGS[:2], "-S", LISTED, "-o", "-"), expected)
 
 
 class Listings(DialectTest):

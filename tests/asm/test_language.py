@@ -153,7 +153,8 @@ SOURCES = {
         0 : .word 1f - 1b, 0b11; 1:
     """,
     "labels that differ only in their digits": """
-        .data; .L1: .byte 1; .L01: .byte 2; .L001: .byte 3; .L65: .byte 4; .LA1: .byte 5; .L0: .byte 6
+        .data; .L1: .byte 1; .L01: .byte 2; .L001: .byte 3; .L65: .byte 4; .LA1: .byte 5
+        .L0: .byte 6
         .L1073741825: .byte 7; .LABCDE1: .byte 8; .LABCDEF1: .byte 9; .L1_1: .byte 10; .L10:
         .word .L1, .L01, .L001, .L65, .LA1, .L0, .L1073741825, .LABCDE1, .LABCDEF1, .L1_1, .L10
         .L7 = 1; .byte .L7; .L7 = 2; .ifdef .L7; .byte .L7; .endif; .ifdef .L8; .byte 0; .endif
@@ -224,6 +225,16 @@ SOURCES = {
         define x 5; X_GET; .purgem x_get; define x 6
         text a b c; text a,,c; text "x y" z; text a+b,(c d),[e f]; text c=1, a=2
         .macro one v; .byte \v; .endm; one 1 + 2; one 3 -1; one 'a'
+    """,
+    "names that outlive their expansion": r"""
+        .macro filler; nop; nop; nop; nop; nop; nop; nop; nop; nop; nop; nop; nop; nop; .endm
+        .irp name, declared; .global \name; .endr; filler
+        .irp name, defined; \name: ; .endr; filler
+        .irp name, used; bl \name; .endr; filler
+        .irp name, assigned; \name = 1; .endr; filler
+        .irp name, counter; \name .req x5; .endr; filler; mov counter, 1
+        .irp name, inner; .macro \name; ret; .endm; .endr; filler; inner
+        .irp name, .own; .pushsection \name; .byte 1; .popsection; .endr; filler
     """,
     "macro over an instruction": r"""
         .macro ret; nop; .endm; ret; .purgem ret; ret
