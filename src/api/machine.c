@@ -95,6 +95,7 @@ TrineMachine *trine_machine_new(const TrineProgram *program, const TrineMachineO
 void trine_machine_free(TrineMachine *machine) {
   if (!machine)
     return;
+  inspector_free(machine->inspector);
   process_free(machine->process);
   if (machine->engine)
     machine_free(machine->engine);
@@ -168,6 +169,7 @@ static const TrineStop *fail(TrineMachine *machine) {
 
 static const TrineStop *run(TrineMachine *machine) {
   machine_run(machine->engine);
+  inspector_pause(machine->inspector);
   process_finish(machine->process);
   machine->stop = public_stop(machine);
   machine->has_exited = machine->stop.reason == TRINE_STOP_EXIT;
@@ -215,6 +217,7 @@ const TrineStop *trine_machine_run(TrineMachine *machine) {
     return fail(machine);
   }
   process_start(machine->process);
+  inspector_begin(machine->inspector);
   machine->has_started = true;
   return run(machine);
 }
@@ -233,8 +236,10 @@ static const TrineStop *call(TrineMachine *machine, uint64_t address, const Trin
   GuestValue values[MOST_ARGUMENTS];
   for (size_t i = 0; i < count; i++)
     values[i] = guest_value(arguments[i]);
-  if (process_call(machine->process, address, values, count))
+  if (process_call(machine->process, address, values, count)) {
+    inspector_begin(machine->inspector);
     return run(machine);
+  }
   diag_error(&machine->reporting.diags, NO_SPAN, "there is no room on the stack for the call");
   return fail(machine);
 }

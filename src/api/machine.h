@@ -4,6 +4,7 @@
 
 #include <trine/machine.h>
 
+#include "api/inspector.h"
 #include "api/program.h"
 
 typedef struct {
@@ -30,6 +31,7 @@ struct TrineMachine {
   unsigned host_call_depth;
   TrineStop stop;
   Explanation *explanation;
+  Inspector *inspector;  // Or NULL.
 };
 
 static inline bool machine_is_ready(const TrineMachine *machine) {

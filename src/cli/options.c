@@ -36,6 +36,11 @@ static const char help[] =
     "  --regs                 show the registers at the end\n"
     "  --seed N               fix the random sequence\n"
     "  --engine NAME          jit or interp\n"
+    "Inspecting:\n"
+    "  --check                check the calling convention and the use of stack and heap\n"
+    "  --frames               draw each function's stack frame, as it stands when fullest\n"
+    "  --trace                show each instruction with what it changed\n"
+    "  --profile              count instructions by function, line and mnemonic\n"
     "Limits (numbers take K, M and G):\n"
     "  --max-instructions N   --timeout SECONDS   --max-output BYTES   --mem-size BYTES\n"
     "Files (by default, those beneath the working directory):\n"
@@ -59,8 +64,10 @@ static const char help[] =
   X(ARCH, "arch", required_argument)                         \
   X(BASE, "base", required_argument)                         \
   X(CALL, "call", required_argument)                         \
+  X(CHECK, "check", no_argument)                             \
   X(COMPILE, "compile", no_argument)                         \
   X(COMPILE_ONLY, "compile-only", no_argument)               \
+  X(DEBUG, "debug", no_argument)                             \
   X(DIALECT, "dialect", required_argument)                   \
   X(DIR, "dir", required_argument)                           \
   X(DISASM, "disasm", no_argument)                           \
@@ -68,6 +75,7 @@ static const char help[] =
   X(ENGINE, "engine", required_argument)                     \
   X(ENTRY, "entry", required_argument)                       \
   X(FORMAT, "format", required_argument)                     \
+  X(FRAMES, "frames", no_argument)                           \
   X(HELP, "help", no_argument)                               \
   X(JIT, "jit", no_argument)                                 \
   X(JIT_THRESHOLD, "jit-threshold", required_argument)       \
@@ -81,6 +89,7 @@ static const char help[] =
   X(NO_NATIVE, "no-native", no_argument)                     \
   X(OUTPUT, "output", required_argument)                     \
   X(PERF_MAP, "perf-map", no_argument)                       \
+  X(PROFILE, "profile", no_argument)                         \
   X(REGS, "regs", no_argument)                               \
   X(SANDBOX, "sandbox", no_argument)                         \
   X(SCRATCH, "scratch", required_argument)                   \
@@ -88,6 +97,7 @@ static const char help[] =
   X(SOURCE, "source", no_argument)                           \
   X(STRICT, "strict", no_argument)                           \
   X(TIMEOUT, "timeout", required_argument)                   \
+  X(TRACE, "trace", no_argument)                             \
   X(VERSION, "version", no_argument)
 
 enum {
@@ -313,6 +323,19 @@ static bool take_report_option(Options *options, int code, const char *value) {
       return true;
     case OPTION_REGS:
       options->shows_registers = true;
+      return true;
+    case OPTION_CHECK:
+      options->inspection.checks = true;
+      return true;
+    case OPTION_FRAMES:
+      options->inspection.draws_frames = true;
+      return true;
+    case OPTION_TRACE:
+    case OPTION_DEBUG:
+      options->inspection.traces = true;
+      return true;
+    case OPTION_PROFILE:
+      options->inspection.profiles = true;
       return true;
     case OPTION_JSON:
       options->json_file = value;

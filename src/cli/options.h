@@ -27,6 +27,7 @@ typedef struct {
   uint64_t max_instructions;  // Or TRINE_NO_LIMIT.
   double timeout;             // In seconds; 0 for none.
   bool shows_registers;
+  TrineInspection inspection;
   bool writes_perf_map, dumps_jit;
   bool is_strict;
   TrineSeverity log_level;

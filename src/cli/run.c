@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cli/print.h"
@@ -53,10 +54,24 @@ static Ending explain(Session *session, TrineMachine *machine, const TrineStop *
   return ending;
 }
 
+static bool inspects(const TrineInspection *inspection) {
+  return inspection->checks || inspection->draws_frames || inspection->traces ||
+         inspection->profiles;
+}
+
+static bool start_inspecting(TrineMachine *machine, TrineInspection inspection) {
+  struct winsize terminal = {0};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
+  inspection.columns = terminal.ws_col;
+  inspection.write = write_dump;
+  return !inspects(&inspection) || trine_machine_inspect(machine, &inspection);
+}
+
 static Ending run_machine(Session *session, TrineMachine *machine, const Call *call) {
   const Options *options = &session->options;
   uint64_t address = 0;
-  if (trine_machine_error(machine) || (call && !find_function(session, call->name, &address)))
+  if (trine_machine_error(machine) || (call && !find_function(session, call->name, &address)) ||
+      !start_inspecting(machine, options->inspection))
     return ENDED_IN_ERROR;
   if (options->json_file || options->max_instructions != TRINE_NO_LIMIT)
     trine_machine_limit_instructions(machine, options->max_instructions);
@@ -71,6 +86,8 @@ static Ending run_machine(Session *session, TrineMachine *machine, const Call *c
         !session_error(session, "can't write the result: %s", strerror(errno)))
       ending = ENDED_IN_ERROR;
   }
+  if (inspects(&options->inspection) && !trine_machine_write_reports(machine))
+    ending = ENDED_IN_ERROR;
   if (options->shows_registers && stop->reason != TRINE_STOP_ERROR)
     print_registers(stderr, machine);
   ending.instructions = trine_machine_instruction_count(machine);

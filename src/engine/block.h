@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/machine.h"
+#include "engine/probe.h"
 #include "engine/profile.h"
 
 // Operations that have steps of their own, with the aux that those fix. Each comes as a 64-bit
@@ -32,11 +33,13 @@
 
 #define ACCESS_SIZES(X) X(1) X(2) X(4) X(8)
 
-#define OTHER_STEPS(X)                                                                        \
-  X(MOVE)                                                                                     \
-  X(MOVE_VECTOR)                                                                              \
-  X(SET_FLAGS) X(SELECT) X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) X(LOAD_VECTOR) \
-      X(STORE_VECTOR) X(WATCH) X(COUNT) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST)
+#define OTHER_STEPS(X)                                                                           \
+  X(MOVE)                                                                                        \
+  X(MOVE_VECTOR)                                                                                 \
+  X(SET_FLAGS)                                                                                   \
+  X(SELECT) X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) X(LOAD_VECTOR) X(STORE_VECTOR) \
+      X(WATCH) X(COUNT) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST) X(PROBE) X(PROBE_ACCESS)             \
+          X(PROBE_WIDE_ACCESS) X(PROBE_AFTER)
 
 typedef enum {
 #define X(name, op, aux) STEP_##name##_64, STEP_##name##_32, STEP_##name##_WORD,
@@ -63,7 +66,10 @@ typedef struct {
   uint16_t aux;
   uint16_t done;       // How many of the block's instructions come before this one.
   uint16_t pc_offset;  // Of this one, from the block's start.
-  uint64_t *result;
+  union {
+    uint64_t *result;
+    Probe *probe;
+  };
   const uint64_t *a, *b, *c;
   union {
     uint64_t imm;
@@ -98,6 +104,7 @@ struct Interpreter {
   Map profiles;  // By the address of the jump.
   Arena arena;
   size_t step_count;
+  Prober *prober;  // Or NULL.
   IrBuilder ir;
   VEC(Step) steps;
   IrValue temporaries[MOST_TEMPORARIES];

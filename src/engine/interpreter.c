@@ -42,6 +42,14 @@ bool interpreter_is_full(const Interpreter *interpreter) {
   return interpreter->step_count > MOST_STEPS_KEPT;
 }
 
+void machine_set_prober(Machine *machine, Prober *prober) {
+  machine->interpreter->prober = prober;
+  machine_forget_code(machine);
+  if (machine->compiler)
+    machine->compiler->free(machine->compiler);
+  machine->compiler = NULL;
+}
+
 const JumpProfile *machine_profile_at(const Machine *machine, uint64_t pc) {
   return (const JumpProfile *)(uintptr_t)map_get(&machine->interpreter->profiles, pc);
 }
@@ -104,6 +112,19 @@ static void watch(Machine *machine, const Step *step) {
   if (machine->hooks.access && allows(&machine->memory, address, step->size, step->aux))
     machine->hooks.access(machine->hooks.user, machine, step->aux, address, step->size,
                           step->aux == ACCESS_WRITE ? step->b : NULL);
+}
+
+// `marks` are those of the bytes that the instruction accesses.
+static inline void run_probe(Prober *prober, Probe *probe, uint64_t address, uint64_t marks) {
+  VarSet marked = prober->marked & probe->reads;
+  if (UNLIKELY(marked[0] | marked[1] | marks))
+    probe->before(prober, probe, address);
+  else
+    prober_overwrite(prober, probe->writes);
+}
+
+static inline uint64_t marks_at(const Prober *prober, const Memory *memory, uint64_t address) {
+  return LIKELY(address < memory->limit) ? load_le(prober->marks + address, 8) : 0;
 }
 
 static Interpreted stop_at(Machine *machine, uint64_t pc, StopReason reason) {
@@ -255,6 +276,23 @@ STORE_VECTOR:
   NEXT_STEP;
 WATCH:
   watch(machine, step);
+  NEXT_STEP;
+PROBE:
+  run_probe(machine->interpreter->prober, step->probe, 0, 0);
+  NEXT_STEP;
+PROBE_ACCESS:
+  address = *step->a + step->imm;
+  run_probe(machine->interpreter->prober, step->probe, address,
+            marks_at(machine->interpreter->prober, &memory, address) & *step->b);
+  NEXT_STEP;
+PROBE_WIDE_ACCESS:
+  address = *step->a + step->imm;
+  run_probe(machine->interpreter->prober, step->probe, address,
+            marks_at(machine->interpreter->prober, &memory, address) |
+                (marks_at(machine->interpreter->prober, &memory, address + 8) & *step->b));
+  NEXT_STEP;
+PROBE_AFTER:
+  step->probe->after(machine->interpreter->prober, step->probe, *step->a);
   NEXT_STEP;
 COUNT:
   ++*(uint64_t *)(uintptr_t)step->imm;

@@ -33,7 +33,7 @@ static inline IrVar var_set_take(VarSet *set) {
 typedef struct Probe Probe;
 typedef struct Prober Prober;
 
-// What happens around one instruction. The tool may change `reads` at any time.
+// What happens around one instruction. The tool may shrink `reads` at any time.
 struct Probe {
   VarSet reads, writes;
   // The bytes that it accesses, counted from the address of its first access: up to

@@ -26,6 +26,8 @@ typedef struct {
   bool has_ended;
   bool failed;
   IrRef last_fault;
+  Probe *probe;  // Of this instruction, or NULL.
+  IrRef first_access;
   IrRef first_set[IR_VAR_COUNT];
   IrRef read[IR_VAR_COUNT];
   Value values[MOST_TEMPORARIES];
@@ -94,7 +96,7 @@ static void find_uses(Translator *t) {
   memset(t->values, 0, count * sizeof *t->values);
   memset(t->first_set, 0, sizeof t->first_set);
   memset(t->read, 0, sizeof t->read);
-  t->last_fault = 0;
+  t->last_fault = t->first_access = 0;
   for (IrRef ref = count - 1; ref > 0; ref--) {
     const IrInsn *insn = ir_at(t->ir, ref);
     if (!is_needed(t, ref))
@@ -113,6 +115,8 @@ static void find_uses(Translator *t) {
       t->read[insn->aux] = ref;
     if (ir_ops[insn->op].effect == IR_ACCESS && !t->last_fault)
       t->last_fault = ref;
+    if (insn->op == IR_LOAD || insn->op == IR_STORE)
+      t->first_access = ref;
   }
   for (IrRef ref = 1; ref < count; ref++)
     if (is_needed(t, ref) && fuses_operand(t, ref))
@@ -160,10 +164,36 @@ static void translate_get(Translator *t, IrRef ref, unsigned var) {
   }
 }
 
+// No variable has changed yet when an instruction makes its first access.
+static void add_access_probe(Translator *t, Step step) {
+  unsigned size = t->probe->access_size;
+  uint64_t last_mask = low_mask(8 * (size > 8 ? size - 8 : size));
+  step.kind = size > 8 ? STEP_PROBE_WIDE_ACCESS : STEP_PROBE_ACCESS;
+  step.probe = t->probe;
+  step.b = keep(t, &last_mask, sizeof last_mask);
+  add_step(t, step);
+}
+
+static void start_probe(Translator *t) {
+  Prober *prober = t->interpreter->prober;
+  t->probe = prober ? prober->make_probe(prober, &t->interpreter->arena, t->ir, t->pc) : NULL;
+  t->failed |= prober && !t->probe;
+  if (t->probe && !t->first_access && !var_set_is_empty(t->probe->reads | t->probe->writes))
+    add_step(t, (Step){.kind = STEP_PROBE, .probe = t->probe});
+}
+
+static void finish_probe(Translator *t, IrRef target) {
+  if (t->probe && t->probe->after)
+    add_step(t, (Step){.kind = STEP_PROBE_AFTER, .probe = t->probe, .a = place_of(t, target)});
+  t->probe = NULL;
+}
+
 static void translate_access(Translator *t, IrRef ref, const IrInsn *insn) {
   bool is_store = insn->op == IR_STORE;
   Step step = step_for(t, STEP_WATCH, insn);
   step.aux = is_store ? ACCESS_WRITE : ACCESS_READ;
+  if (t->probe && ref == t->first_access)
+    add_access_probe(t, step);
   if (t->is_single)
     add_step(t, step);
   if (ir_is_general(insn->type))
@@ -239,6 +269,8 @@ static void translate_operation(Translator *t, IrRef ref) {
     t->values[ref].place = keep(t, &constant, sizeof constant);
     return;
   }
+  if (ir_ops[insn->op].effect == IR_FLOW)
+    finish_probe(t, insn->op == IR_JUMP ? insn->a : 0);
   Step step;
   switch (insn->op) {
     case IR_GET:
@@ -293,9 +325,11 @@ static void translate_instruction(Translator *t) {
     return;
   }
   find_uses(t);
+  start_probe(t);
   for (IrRef ref = 1; ref < ir->code.count; ref++)
     if (is_needed(t, ref) && !t->values[ref].is_fused)
       translate_operation(t, ref);
+  finish_probe(t, 0);
   bool always_faults = t->last_fault && ir_at(ir, t->last_fault)->op == IR_FAULT_IF &&
                        ir_is_const(ir, ir_at(ir, t->last_fault)->a);
   bool goes_on = !t->is_single && !always_faults &&

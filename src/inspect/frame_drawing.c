@@ -50,7 +50,8 @@ static Str meaning_cell(Drawing *d, const Slot *slot) {
                                       [SLOT_RETURN_ADDRESS] = "return address",
                                       [SLOT_ARGUMENT] = "argument",
                                       [SLOT_RESULT] = "local (result)",
-                                      [SLOT_OUTGOING] = "stack argument"};
+                                      [SLOT_OUTGOING] = "stack argument",
+                                      [SLOT_EARLIER] = ""};
   if (slot->count > 1)
     text_printf(&d->cell, "%" PRIu64 " locals", slot->count);
   else
@@ -72,6 +73,10 @@ static void end_line(Text *out) {
   text_add_char(out, '\n');
 }
 
+static bool has_writer(const Slot *slot) {
+  return slot->kind != SLOT_UNUSED && slot->kind != SLOT_EARLIER;
+}
+
 static void add_line_number(Drawing *d, const Slot *slot) {
   SourceLine line = places_line(d->places, slot->writer);
   if (line.source)
@@ -87,7 +92,7 @@ static void add_wide_row(Drawing *d, const Slot *slot) {
   size_t start = d->out->count + STR(" │").size;
   text_printf(d->out, " │%4" PRIu64 "  ", slot->size);
   add_column(d->out, meaning_cell(d, slot), MEANING_COLUMNS - 1);
-  if (slot->kind != SLOT_UNUSED) {
+  if (has_writer(slot)) {
     add_line_number(d, slot);
     size_t used = OFFSET_COLUMNS + VALUE_COLUMNS + 5 + d->out->count - start;
     places_add_statement(&d->cell, d->places, slot->writer);
@@ -102,7 +107,7 @@ static void add_narrow_row(Drawing *d, const Slot *slot) {
   add_column(d->out, value_cell(d, slot), min_u64(d->columns - FIXED_COLUMNS, VALUE_COLUMNS));
   text_add_char(d->out, ' ');
   add_column(d->out, meaning_cell(d, slot), MEANING_COLUMNS - 1);
-  if (slot->kind != SLOT_UNUSED)
+  if (has_writer(slot))
     add_line_number(d, slot);
   end_line(d->out);
 }

@@ -393,6 +393,18 @@ void frames_on_host_write(FrameTracker *t, uint64_t address, uint64_t size) {
     record(t, address + at, min_u64(word, size - at), byte);
 }
 
+void frames_adopt(FrameTracker *t, Activation activation) {
+  enter(t, activation);
+  if (t->states.count == 0)
+    return;
+  memset(VEC_LAST(&t->states).contents, CONTENT_OTHER, IR_VAR_COUNT);
+  unsigned word = t->process->machine->isa->word_bytes;
+  t->stack = stack_pointer(t);
+  uint64_t size = frame_size(t, t->states.count - 1);
+  for (uint64_t at = 0; at < size; at += word)
+    record(t, t->stack + at, word, (StackByte){.kind = SLOT_EARLIER});
+}
+
 // Pictures ---------------------------------------------------------------------------------------
 
 static StackByte byte_or_unused(const FrameTracker *t, uint64_t address) {

@@ -13,6 +13,7 @@ typedef enum {
   SLOT_ARGUMENT,  // As it came in the register `var`.
   SLOT_RESULT,    // Of a call.
   SLOT_OUTGOING,  // An argument that a callee read from here.
+  SLOT_EARLIER,   // Whatever was there when tracking began. It has no writer.
 } SlotKind;
 
 typedef struct {
@@ -40,7 +41,10 @@ FrameTracker *frames_copy(const FrameTracker *tracker);
 size_t frames_memory_used(const FrameTracker *tracker);
 void frames_free(FrameTracker *tracker);
 
-// The three Hooks, whose user is the tracker. It starts with the function that it finds running.
+// For a new tracker, in a function that is already running. Call it for the outermost first.
+void frames_adopt(FrameTracker *tracker, Activation activation);
+
+// The three Hooks, whose user is the tracker. If it knows no call, it takes the running one as new.
 void frames_on_instruction(void *tracker, Machine *machine);
 void frames_on_access(void *tracker, Machine *machine, Access access, uint64_t address,
                       unsigned size, const void *stored);

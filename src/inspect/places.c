@@ -6,14 +6,14 @@
 
 enum { LARGEST_DECIMAL = 99999 };
 
-static SourceSpan span_at(const Places *places, uint64_t address) {
+SourceSpan places_span(const Places *places, uint64_t address) {
   const Process *process = places->process;
   bool is_in_program = !process->runtime || image_section_at(process->image, address);
   return places->sources && is_in_program ? image_source_at(process->image, address) : NO_SPAN;
 }
 
 SourceLine places_line(const Places *places, uint64_t address) {
-  SourceSpan span = span_at(places, address);
+  SourceSpan span = places_span(places, address);
   if (!span.start)
     return (SourceLine){0};
   if (places->lock)
@@ -64,7 +64,7 @@ void places_add_instruction(Text *out, const Places *places, uint64_t address) {
 }
 
 void places_add_statement(Text *out, const Places *places, uint64_t address) {
-  SourceSpan span = span_at(places, address);
+  SourceSpan span = places_span(places, address);
   if (span.size)
     text_add(out, sources_text(places->sources, span));
   else

@@ -13,6 +13,7 @@ typedef struct {
   pthread_mutex_t *lock;   // Held while lines are counted. May be NULL.
 } Places;
 
+SourceSpan places_span(const Places *places, uint64_t address);
 // Its `source` is NULL for an address with no line.
 SourceLine places_line(const Places *places, uint64_t address);
 // Adds the statement at the address, or else its disassembly.

@@ -99,7 +99,10 @@ void trace_on_instruction(Trace *trace) {
   trace_finish(trace);
   trace->has_instruction = pc != CALLBACK_RETURN_ADDRESS || !machine_is_host_function(machine, pc);
   trace->before = machine->cpu;
-  trace->writes = lift_alone(machine, &trace->ir, pc) ? effects_of(&trace->ir).writes : (VarSet){0};
+  lift_alone(machine, &trace->ir, pc);
+  trace->writes = effects_of(&trace->ir).writes;
+  const IrInsn *flow = flow_of(&trace->ir);
+  trace->calls_host = machine_is_host_function(machine, pc) || (flow && flow->op == IR_HOST);
 }
 
 void trace_on_store(Trace *trace, uint64_t address, unsigned size, const void *stored) {

@@ -9,6 +9,7 @@ typedef struct {
   const Places *places;
   Text lines;  // Finished ones, for the owner to write out and remove.
   bool has_instruction;
+  bool calls_host;  // The one that is about to run.
   CpuState before;
   VarSet writes;
   Text stores;

@@ -43,6 +43,7 @@ typedef struct {
   IrVar float_arguments[ISA_ARGUMENT_COUNT];
   IrVar stack, frame, link, thread, global, system_call_number;
   IrVar indirect_result;  // Where a large result's address goes, if not in the first argument.
+  IrVar platform;         // One that an operating system may reserve.
   uint8_t stack_alignment;
   bool floats_are_nan_boxed;
   // Variable arguments, and floats once their registers are used up, go in general registers.

@@ -5,12 +5,12 @@
 #include "ir/state.h"
 #include "object/image.h"
 
-typedef enum { BLOCK_ALLOCATED, BLOCK_RESIZED, BLOCK_RELEASED } BlockEvent;
+// BLOCK_MAPPED is for new, zeroed pages, whatever they will be used for.
+typedef enum { BLOCK_ALLOCATED, BLOCK_RESIZED, BLOCK_RELEASED, BLOCK_MAPPED } BlockEvent;
 
 // Every function must be set.
 typedef struct {
-  // Bytes that are really read, such as a string up to its NUL, or that may be written. New pages
-  // count as written.
+  // Bytes that are really read, such as a string up to its NUL, or that may be written.
   void (*access)(void *user, Access access, uint64_t address, uint64_t size);
   // In place of two accesses, for bytes that are moved without being looked at.
   void (*copy)(void *user, uint64_t to, uint64_t from, uint64_t size);

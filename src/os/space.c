@@ -27,7 +27,7 @@ bool space_map(Space *space, uint64_t address, uint64_t size, unsigned access) {
   if (added > space->room || !memory_map(space->memory, address, size, access))
     return false;
   space->room -= added;
-  OBSERVE(space->observer, access, ACCESS_WRITE, address, size);
+  OBSERVE(space->observer, block, address, 0, size, BLOCK_MAPPED);
   return true;
 }
 

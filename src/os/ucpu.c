@@ -97,6 +97,7 @@ HostResult ucpu_write_string(Process *process, uint64_t address, Str first, Str 
   if (!to)
     return machine_fault(process->machine, FAULT_WRITE, max_u64(address, memory->limit),
                          "a string runs out of memory");
+  OBSERVE(process->observer, access, ACCESS_WRITE, address, first.size + second.size + 1);
   if (first.size > 0 && first.data != to)
     memmove(to, first.data, first.size);
   if (second.size > 0)

@@ -59,6 +59,7 @@ const Isa isa_a64 = {
             .global = NO_VAR,
             .system_call_number = 8,
             .indirect_result = 8,
+            .platform = 18,
             .stack_alignment = 16,
             .long_double_in_vector = true,
         },

@@ -31,6 +31,7 @@
                      .global = RV_GP,                                                             \
                      .system_call_number = A(7),                                                  \
                      .indirect_result = NO_VAR,                                                   \
+                     .platform = NO_VAR,                                                          \
                      .stack_alignment = 16,                                                       \
                      .floats_are_nan_boxed = true,                                                \
                      .variadic_floats_in_general = true,                                          \

@@ -79,6 +79,7 @@ const Isa isa_ucpu = {
             .global = NO_VAR,
             .system_call_number = NO_VAR,
             .indirect_result = NO_VAR,
+            .platform = NO_VAR,
             .stack_alignment = 8,
         },
     .hot_vars = {UCPU_SP, 0, 1, 2, 3, 4, 5, 6, 7, 8},
