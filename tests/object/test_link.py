@@ -49,8 +49,7 @@ class Running(ElfTest):
         self.assertEqual(self.trine("a.s", "b.s").returncode, 7)
 
     def test_a_far_call_goes_through_a_stub(self):
-        self.write("a.s", "_start: bl far\nmov x8, 93\nsvc 0\n"
-                          '.section .gap, "aw", @nobits\n.zero 200 << 20\n')
+        self.write("a.s", "_start: bl far\nmov x8, 93\nsvc 0\n")
         self.write("b.s", ".globl far\n.set far, 0x30000000\n")
         done = self.trine("a.s", "b.s")
         self.assertEqual(done.returncode, 139)
