@@ -7,7 +7,7 @@ from typing import Iterator
 
 from inputs import TRIPLES, Inputs
 from measure import Outputs, Row, Table
-from running import SQLITE_FLAGS
+from running import sqlite_flags
 
 # Without these, GNU as leaves work to the linker that Trine does itself.
 GNU_FLAGS: dict[str, list[str]] = {"a64": [], "rv64": ["-mno-relax"]}
@@ -56,7 +56,7 @@ def data_text() -> str:
 def assembler(inputs: Inputs) -> Iterator[Table]:
     yield Table("Assembling SQLite", "gnu/trine >= 10, in at most half the memory",
                 [beside_gnu(inputs, " ".join(["sqlite", *debug]), arch,
-                            inputs.assembly(inputs.sqlite(), arch, *SQLITE_FLAGS, *debug))
+                            inputs.assembly(inputs.sqlite(), arch, *sqlite_flags(inputs), *debug))
                  for arch in TRIPLES for debug in DEBUG_FLAGS], shows_memory=True)
     table = Table("Assembling macros and data", "none", shows_memory=True)
     data = inputs.written("data.s", data_text)
@@ -74,7 +74,7 @@ def disassembler(inputs: Inputs) -> Iterator[Table]:
 
     table = Table("Disassembling SQLite", "none")
     for arch, triple in TRIPLES.items():
-        assembly = inputs.assembly(inputs.sqlite(), arch, *SQLITE_FLAGS)
+        assembly = inputs.assembly(inputs.sqlite(), arch, *sqlite_flags(inputs))
         code = inputs.made(f"sqlite3-{arch}.o", [f"{triple}-as", *GNU_FLAGS[arch], assembly])
         table.rows.append(Row(arch, {"trine": [inputs.trine, "dis", code],
                                      "objdump": [f"{triple}-objdump", "-dz", code]},

@@ -68,12 +68,17 @@ def executables(inputs: Inputs) -> Iterator[Table]:
         yield table
 
 
+def sqlite_flags(inputs: Inputs) -> list[str]:
+    """The same for every suite, so that SQLite is compiled once."""
+    return [*SQLITE_FLAGS, f"-I{inputs.folder}", UNFUSED]
+
+
 def large(inputs: Inputs) -> Iterator[Table]:
-    programs = {"sqlite": ([BENCH / "large/sqlite.c", inputs.sqlite()],
-                           (*SQLITE_FLAGS, f"-I{inputs.folder}")),
-                "images": ([BENCH / "large/images.c"], ("-O2", "-idirafter/usr/include/stb"))}
+    programs = {"sqlite": ([BENCH / "large/sqlite.c", inputs.sqlite()], sqlite_flags(inputs)),
+                "images": ([BENCH / "large/images.c"],
+                           ["-O2", "-idirafter/usr/include/stb", UNFUSED])}
     yield Table("Large programs, from assembly text", "qemu/trine >= 2",
-                [Row(f"{name} {arch}", beside_both(inputs, sources, arch, *flags, UNFUSED))
+                [Row(f"{name} {arch}", beside_both(inputs, sources, arch, *flags))
                  for name, (sources, flags) in programs.items() for arch in TRIPLES])
 
 
