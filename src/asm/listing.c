@@ -162,9 +162,8 @@ static NameId find_base_object_twin(Pass *pass, Str name) {
   if (!mark)
     return NO_NAME;
   Text twin = {0};
-  text_add(&twin, str_between(name.data, mark));
-  text_add(&twin, STR("[base object "));
-  text_add(&twin, str_between(mark + complete.size, name.data + name.size));
+  Str rest = str_between(mark + complete.size, name.data + name.size);
+  text_printf(&twin, "%.*s[base object %.*s", (int)(mark - name.data), name.data, STR_ARGS(rest));
   NameId label = names_find(&pass->listing.labels, text_view(&twin));
   if (twin.failed)
     pass_out_of_memory(pass);

@@ -268,6 +268,7 @@ bool object_distance(Object *object, SymbolId from_id, SymbolId to_id, bool need
   Emitter *emitter = &object->sections.items[from->section]->emitter;
   if (!object->is_being_laid_out)
     return emit_fixed_distance(emitter, from->place, to->place, needed_now, distance);
+  object->sections.items[from->section]->is_measured = true;
   *distance = emit_offset(emitter, to->place) - emit_offset(emitter, from->place);
   return true;
 }

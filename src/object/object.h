@@ -104,10 +104,11 @@ typedef struct {
   SectionId id;
   SectionId parent;  // Itself, unless it is a subsection. Layout empties those into their parents.
   int32_t subsection;
-  Place start;      // Of a subsection, in its parent.
-  Place end;        // Of its own bytes, once layout has begun.
-  SymbolId symbol;  // Its STT_SECTION symbol, at offset 0.
-  Content content;  // Of the latest statement.
+  Place start;       // Of a subsection, in its parent.
+  Place end;         // Of its own bytes, once layout has begun.
+  SymbolId symbol;   // Its STT_SECTION symbol, at offset 0.
+  Content content;   // Of the latest statement.
+  bool is_measured;  // Layout has asked for a distance inside it.
   Emitter emitter;
   Pool pool;
   VEC(ItemOrigin) origins;  // By the label of an item.

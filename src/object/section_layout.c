@@ -192,9 +192,11 @@ static bool update_fillers(Object *object, Section *section, Evaluator evaluator
     is_sound &= evaluate_filler(object, section, filler, evaluator);
     if (filler->value != old.value || memcmp(&filler->base, &old.base, sizeof old.base) != 0) {
       *unsettled = filler_span(section, filler);
-      *changed = is_stale = true;
+      is_stale = true;
     }
   }
+  // Usually no value depends on the layout of debugging data, so it needs no second look.
+  *changed |= is_stale && (section->is_measured || section->spec.flags & SHF_ALLOC);
   return is_sound && (!is_stale || emit_layout(&section->emitter));
 }
 

@@ -82,6 +82,8 @@ SOURCES = {
         .sleb128 0, 63, 64, -64, -65, start - end
         start: .space 200; .uleb128 end - start
         end:
+        .section .early; .uleb128 late_end - late
+        .section .late; late: .space 126; .uleb128 end - start, late_end - late; late_end:
     """,
     "room": """
         .data
