@@ -86,7 +86,7 @@ static Range general_range(const IrBuilder *ir, const IrInsn *insn, unsigned typ
   }
 }
 
-static IrBits general_bits(unsigned width, unsigned signed_width) {
+static inline IrBits general_bits(unsigned width, unsigned signed_width) {
   return (IrBits){(uint8_t)least(width, 64), (uint8_t)least(least(signed_width, width + 1), 64),
                   false};
 }
@@ -125,10 +125,6 @@ static unsigned vector_width(const IrBuilder *ir, const IrInsn *insn) {
 
 IrBits infer_bits(const IrBuilder *ir, const IrInsn *insn) {
   unsigned lane_bits = ir_types[insn->type].lane_bits;
-  if (insn->op == IR_CONST || insn->op == IR_NOP) {
-    uint64_t magnitude = (int64_t)insn->imm < 0 ? ~insn->imm : insn->imm;
-    return general_bits(bit_length(insn->imm), bit_length(magnitude) + 1);
-  }
   if (!ir_gives_general(insn)) {
     unsigned width = vector_width(ir, insn);
     if (insn->op != IR_NAN_BOX && insn->op != IR_KEEP_LOW && insn->op != IR_PAIR)

@@ -3,21 +3,27 @@
 #include "ir/evaluate.h"
 #include "ir/fold.h"
 
-static IrRef append(IrBuilder *ir, const IrInsn *insn) {
-  if (!VEC_RESERVE(&ir->code, 1) || !VEC_RESERVE(&ir->bits, 1)) {
-    ir->failed = true;
-    return 0;
-  }
-  IrBits bits = infer_bits(ir, insn);
-  ir->bits.items[ir->bits.count++] = bits;
-  ir->code.items[ir->code.count] = *insn;
-  return (IrRef)ir->code.count++;
+bool ir_grow(IrBuilder *ir) {
+  size_t capacity = max_u64(2 * ir->code.capacity, 256);
+  IrBits *bits = ir->failed ? NULL : realloc(ir->bits, capacity * sizeof *bits);
+  ir->bits = bits ? bits : ir->bits;
+  ir->failed = !bits || !VEC_RESERVE(&ir->code, capacity - ir->code.count);
+  return !ir->failed;
+}
+
+static inline IrRef append(IrBuilder *ir, const IrInsn *insn) {
+  return ir_append(ir, *insn, infer_bits(ir, insn));
+}
+
+static IrBits constant_bits(uint64_t value) {
+  uint64_t magnitude = (int64_t)value < 0 ? ~value : value;
+  return (IrBits){(uint8_t)bit_length(value), (uint8_t)(bit_length(magnitude) + 1), false};
 }
 
 void ir_reset(IrBuilder *ir) {
-  ir->code.count = ir->bits.count = 0;
+  ir->code.count = 0;
   ir->failed = false;
-  append(ir, &(IrInsn){.op = IR_NOP, .type = IR_I64});
+  ir_append(ir, (IrInsn){.op = IR_NOP, .type = IR_I64}, constant_bits(0));
   ir_start_block(ir);
 }
 
@@ -28,25 +34,39 @@ void ir_start_block(IrBuilder *ir) {
 
 void ir_builder_free(IrBuilder *ir) {
   VEC_FREE(&ir->code);
-  VEC_FREE(&ir->bits);
+  free(ir->bits);
+  ir->bits = NULL;
 }
 
 void ir_assume(IrBuilder *ir, IrRef ref, IrBits bits) {
   if (ir->failed)
     return;
-  IrBits *known = &ir->bits.items[ref];
+  IrBits *known = &ir->bits[ref];
   known->width = (uint8_t)min_u64(known->width, bits.width);
   known->signed_width = (uint8_t)min_u64(known->signed_width, bits.signed_width);
   known->is_boxed |= bits.is_boxed;
 }
 
+// The place for an operation with this hash. It holds one from this block, or 0.
+static IrRef *recent_place(IrBuilder *ir, uint64_t hash) {
+  IrRef *recent = &ir->recent[(hash * 0x9e3779b97f4a7c15U >> 48) % IR_RECENT_COUNT];
+  if (*recent < ir->block_start || *recent >= ir->code.count)
+    *recent = 0;
+  return recent;
+}
+
 static IrRef append_once(IrBuilder *ir, const IrInsn *insn) {
-  uint64_t head = load_le(insn, 8);
-  uint64_t hash = (head + insn->b * 0x10001U + insn->imm * 31) * 0x9e3779b97f4a7c15U;
-  IrRef *recent = &ir->recent[(hash >> 48) % IR_RECENT_COUNT];
-  if (*recent < ir->block_start || *recent >= ir->code.count ||
-      memcmp(ir_at(ir, *recent), insn, sizeof *insn) != 0)
+  IrRef *recent = recent_place(
+      ir, insn->op + (insn->aux << 8) + ((uint64_t)insn->a << 20) + ((uint64_t)insn->b << 32));
+  if (!*recent || memcmp(ir_at(ir, *recent), insn, sizeof *insn) != 0)
     *recent = append(ir, insn);
+  return *recent;
+}
+
+IrRef ir_const(IrBuilder *ir, uint64_t value) {
+  IrRef *recent = recent_place(ir, value ^ value >> 32);
+  if (!*recent || !ir_is_const(ir, *recent) || ir_at(ir, *recent)->imm != value)
+    *recent = ir_append(ir, (IrInsn){IR_CONST, IR_I64, 0, 0, 0, 0, value}, constant_bits(value));
   return *recent;
 }
 
@@ -107,30 +127,23 @@ static IrRef emit_store(IrBuilder *ir, IrInsn *store) {
   unsigned size = ir_type_bytes(store->type);
   store->b = ir_is_general(store->type) ? fold_low_bits(ir, store->b, size * 8)
                                         : fold_low_bytes(ir, store->b, size);
-  return append(ir, store);
+  return ir_append(ir, *store, (IrBits){0});
 }
 
 IrRef ir_emit(IrBuilder *ir, IrInsn insn) {
   if (UNLIKELY(ir->failed))
     return 0;
   switch (insn.op) {
-    case IR_CONST:
-      return append_once(ir, &insn);
-    case IR_GET:
-      if (!ir->vars[insn.aux])
-        ir->vars[insn.aux] = append(ir, &insn);
-      return ir->vars[insn.aux];
-    case IR_SET:
-      if (ir->vars[insn.aux] == insn.a)
-        return 0;
-      ir->vars[insn.aux] = insn.a;
-      return append(ir, &insn);
+    case IR_MARK:
+    case IR_BRANCH:
+    case IR_JUMP:
+      return ir_append(ir, insn, (IrBits){0});
     case IR_LOAD:
       return emit_load(ir, &insn);
     case IR_STORE:
       return emit_store(ir, &insn);
     case IR_FAULT_IF:
-      return ir_bits(ir, insn.a).width == 0 ? 0 : append(ir, &insn);
+      return ir_bits(ir, insn.a).width == 0 ? 0 : ir_append(ir, insn, (IrBits){0});
     default:
       break;
   }

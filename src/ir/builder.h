@@ -12,9 +12,9 @@
 
 // What is known of a value, whatever the guest's input.
 typedef struct {
-  uint8_t width;         // The bits from this one up are zero.
-  uint8_t signed_width;  // A general value is the sign extension of this many bits.
-  bool is_boxed;         // A vector value is a NAN_BOX.
+  _Alignas(4) uint8_t width;  // The bits from this one up are zero.
+  uint8_t signed_width;       // A general value is the sign extension of this many bits.
+  bool is_boxed;              // A vector value is a NAN_BOX.
 } IrBits;
 
 typedef struct IrBuilder IrBuilder;
@@ -29,7 +29,7 @@ enum {
 
 struct IrBuilder {
   VEC(IrInsn) code;
-  VEC(IrBits) bits;               // Beside `code`.
+  IrBits *bits;                   // Beside `code`.
   IrRef vars[IR_VAR_COUNT];       // What each variable holds, or 0 if it hasn't been read yet.
   IrRef block_start;              // Nothing before this is reused.
   IrRef recent[IR_RECENT_COUNT];  // Pure operations by hash, to find a repeat.
@@ -43,11 +43,21 @@ void ir_reset(IrBuilder *ir);
 // Forgets all values, so that the code from here on depends only on variables.
 void ir_start_block(IrBuilder *ir);
 void ir_builder_free(IrBuilder *ir);
+bool ir_grow(IrBuilder *ir);
 
 // Adds what the caller has learnt of a value, for the operations that follow.
 void ir_assume(IrBuilder *ir, IrRef ref, IrBits bits);
 
-// Adds an operation, or returns an earlier value that is equal to it.
+// Adds an operation as it is, whose result is known to have these bits.
+static inline IrRef ir_append(IrBuilder *ir, IrInsn insn, IrBits bits) {
+  if (UNLIKELY(ir->code.count == ir->code.capacity) && !ir_grow(ir))
+    return 0;
+  ir->bits[ir->code.count] = bits;
+  ir->code.items[ir->code.count] = insn;
+  return (IrRef)ir->code.count++;
+}
+
+// Adds an operation other than CONST, GET or SET, or returns an earlier value that is equal to it.
 IrRef ir_emit(IrBuilder *ir, IrInsn insn);
 
 static inline const IrInsn *ir_at(const IrBuilder *ir, IrRef ref) {
@@ -55,7 +65,7 @@ static inline const IrInsn *ir_at(const IrBuilder *ir, IrRef ref) {
 }
 
 static inline IrBits ir_bits(const IrBuilder *ir, IrRef ref) {
-  return ir->bits.items[ref];
+  return ir->bits[ref];
 }
 
 static inline bool ir_is_const(const IrBuilder *ir, IrRef ref) {
@@ -76,9 +86,7 @@ static inline IrRef ir_binary(IrBuilder *ir, IrOp op, IrType type, IrRef a, IrRe
 }
 
 // A general constant.
-static inline IrRef ir_const(IrBuilder *ir, uint64_t value) {
-  return ir_emit(ir, (IrInsn){.op = IR_CONST, .type = IR_I64, .imm = value});
-}
+IrRef ir_const(IrBuilder *ir, uint64_t value);
 
 IrRef ir_vector_const(IrBuilder *ir, IrValue value);
 // A constant of any type, with `bits` in each lane.
@@ -97,12 +105,25 @@ IrRef ir_reverse_bits(IrBuilder *ir, IrType type, IrRef a);
 IrRef ir_float_negate(IrBuilder *ir, IrType type, IrRef a);
 IrRef ir_float_abs(IrBuilder *ir, IrType type, IrRef a);
 
+static inline IrType ir_var_type(IrVar var) {
+  return var < IR_VECTOR_VARS ? IR_I64 : IR_I64X2;
+}
+
+static inline IrBits ir_unknown_bits(IrVar var) {
+  return (IrBits){var < IR_VECTOR_VARS ? 64 : 128, 64, false};
+}
+
 static inline IrRef ir_get(IrBuilder *ir, IrVar var) {
-  return ir_op(ir, IR_GET, var < IR_VECTOR_VARS ? IR_I64 : IR_I64X2, var, 0, 0, 0);
+  if (!ir->vars[var])
+    ir->vars[var] =
+        ir_append(ir, (IrInsn){IR_GET, ir_var_type(var), var, 0, 0, 0, 0}, ir_unknown_bits(var));
+  return ir->vars[var];
 }
 
 static inline void ir_set(IrBuilder *ir, IrVar var, IrRef value) {
-  ir_op(ir, IR_SET, var < IR_VECTOR_VARS ? IR_I64 : IR_I64X2, var, value, 0, 0);
+  if (ir->vars[var] != value)
+    ir_append(ir, (IrInsn){IR_SET, ir_var_type(var), var, value, 0, 0, 0}, (IrBits){0});
+  ir->vars[var] = value;
 }
 
 static inline IrRef ir_compare(IrBuilder *ir, IrType type, IrCompare compare, IrRef a, IrRef b) {

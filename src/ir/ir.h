@@ -107,13 +107,14 @@ typedef enum {
   X(FCOMPARE, 2, FLOAT) /* By IrFloatCompare aux: a general 1 or 0; in lanes, all ones or 0. */    \
   X(HELPER, 3, PURE)    /* The IrHelper at imm, called with aux. */                                \
   X(FLOAT_HELPER, 3, FLOAT)                                                                        \
-  X(LOAD, 1, ACCESS)     /* From address a + imm. With IR_SIGNED in aux, extended to 64 bits. */   \
-  X(STORE, 2, ACCESS)    /* b, at address a + imm. */                                              \
-  X(FAULT_IF, 2, ACCESS) /* FaultKind aux with the detail b, if a isn't 0. */                      \
-  X(POLL, 0, ACCESS)     /* Compiled code looks whether it should stop. */                         \
-  X(BRANCH, 1, FLOW)     /* To imm if a isn't 0, else on to the next instruction. */               \
-  X(JUMP, 1, FLOW)       /* To a. aux is an IrJumpKind; a call comes back to imm. */               \
-  X(HOST, 0, FLOW)       /* Asks for the HostRequest aux with the number imm. */
+  X(LOAD, 1, ACCESS)      /* From address a + imm. With IR_SIGNED in aux, extended to 64 bits. */  \
+  X(STORE, 2, ACCESS)     /* b, at address a + imm. */                                             \
+  X(FAULT_IF, 2, ACCESS)  /* FaultKind aux with the detail b, if a isn't 0. */                     \
+  X(POLL, 0, ACCESS)      /* Compiled code looks whether it should stop. */                        \
+  X(COUNTDOWN, 0, ACCESS) /* The same, when the host's counter at imm gets to 0. */                \
+  X(BRANCH, 1, FLOW)      /* To imm if a isn't 0, else on to the next instruction. */              \
+  X(JUMP, 1, FLOW)        /* To a. aux is an IrJumpKind; a call comes back to imm. */              \
+  X(HOST, 0, FLOW)        /* Asks for the HostRequest aux with the number imm. */
 
 typedef enum {
 #define X(name, operands, effect) IR_##name,

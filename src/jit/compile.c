@@ -80,7 +80,7 @@ static void report(Jit *jit, uint64_t pc, const uint8_t *code) {
 
 // Compiling again is worth it once the trips have cost about as much as that would.
 static uint32_t trips_allowed(const Jit *jit, const Entry *entry) {
-  uint64_t trips = FEWEST_TRIPS + jit->region.nodes.count / 2;
+  uint64_t trips = FEWEST_TRIPS + jit->region.nodes.count;
   trips = min_u64(trips, (uint64_t)jit->options.threshold * jit->options.threshold);
   return (uint32_t)min_u64(trips << min_u64(entry->times_compiled / 2, 24), UINT32_MAX);
 }
@@ -104,8 +104,11 @@ void jit_compile(Jit *jit, uint64_t pc, Entry *entry) {
   jit->region.entry = pc;
   jit->region.starts_in_loop = entry->starts_in_loop;
   jit->region.has_soft_floats = jit->has_soft_floats;
+  jit->region.countdown = jit->is_ready && !entry->inlines ? cache_new_slot(&jit->cache) : NULL;
   if (!jit->is_ready || !region_build(&jit->region))
     return;
+  if (jit->region.countdown)
+    *jit->region.countdown = jit->region.nodes.count * jit->options.threshold;
   Sites *sites = &jit->sites;
   Sites before = *sites;
   uint8_t *code = generate_and_install(jit, entry);
@@ -125,4 +128,19 @@ void jit_compile(Jit *jit, uint64_t pc, Entry *entry) {
     *entry->slot = entry->code;
   jit->cache.table[pc / jit->machine->isa->code_alignment] = offset;
   report(jit, pc, code);
+}
+
+void jit_learn_from(Jit *jit, const Site *site) {
+  Compiled *compiled = &jit->compiled.items[site->region];
+  bool was_guess = site->guard == GUARD_FLOATS ||
+                   (site->guard == GUARD_GUESS && map_put(&jit->tripped, site->guessed_at, true));
+  if (compiled->trips_left == 0 || (!was_guess && site->guard != GUARD_COUNTDOWN))
+    return;
+  compiled->trips_left = was_guess ? compiled->trips_left - 1 : 0;
+  Entry *entry = compiled->trips_left == 0 ? jit_entry(jit, compiled->entry) : NULL;
+  if (!entry)
+    return;
+  entry->inlines |= site->guard == GUARD_COUNTDOWN;
+  jit->region.checks_each_float |= site->guard == GUARD_FLOATS;
+  jit_compile(jit, compiled->entry, entry);
 }

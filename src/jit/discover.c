@@ -9,8 +9,8 @@
 
 enum {
   LARGEST_INLINED_LEAF = 100,
-  LARGEST_INLINED_CALLER = 48,
-  DEEPEST_INLINING = 3,
+  LARGEST_INLINED_CALLER = 64,
+  DEEPEST_INLINING = 2,
   MOST_INLINED_TARGETS = 4,
   MOST_NODES_FOR_INLINING = 1200,
   NOT_INLINED = 1 << 20,
@@ -133,8 +133,8 @@ static uint64_t measure_callee(Region *region, uint64_t pc) {
 
 static bool should_inline(Region *region, const Node *call, const Flow *flow) {
   size_t count = flow->is_computed ? flow->target_count : 1;
-  if (region->frames.items[call->frame].depth >= DEEPEST_INLINING || count == 0 ||
-      count > MOST_INLINED_TARGETS)
+  if (region->countdown || region->frames.items[call->frame].depth >= DEEPEST_INLINING ||
+      count == 0 || count > MOST_INLINED_TARGETS)
     return false;
   uint64_t total = region->nodes.count;
   for (size_t i = 0; i < count; i++) {

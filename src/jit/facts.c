@@ -8,7 +8,8 @@ static bool passes_as_word(const Region *region, const Block *block, const Fact 
 }
 
 static void change_form(IrBuilder *ir, IrVar var, IrRef value) {
-  ir_emit(ir, (IrInsn){.op = IR_SET, .type = IR_I64, .aux = var, .a = value, .imm = 1});
+  ir_append(ir, (IrInsn){IR_SET, IR_I64, var, value, 0, 0, 1}, (IrBits){0});
+  ir->vars[var] = value;
 }
 
 void facts_pass(Region *region, const Block *block, IrRef originals[IR_VAR_COUNT]) {
@@ -60,9 +61,8 @@ void facts_assume(Region *region, Block *block) {
     } else if (fact->is_const) {
       fact->value = ir_const(ir, fact->constant);
     } else {
-      fact->value = ir_get(ir, var);
-      if (!passes_as_word(region, block, fact))
-        ir_assume(ir, fact->value, fact->bits);
+      IrBits bits = passes_as_word(region, block, fact) ? ir_unknown_bits(var) : fact->bits;
+      fact->value = ir_append(ir, (IrInsn){IR_GET, ir_var_type(var), var, 0, 0, 0, 0}, bits);
     }
     ir->vars[var] = fact->value;
   }
@@ -82,7 +82,7 @@ void facts_forget(Region *region, Block *block) {
   const Isa *isa = region->machine->isa;
   for (unsigned i = 0; i < region->var_count; i++) {
     IrVar var = region->vars[i];
-    block->facts[i] = (Fact){.leader = var, .bits = {var < IR_VECTOR_VARS ? 64 : 128, 64, false}};
+    block->facts[i] = (Fact){.leader = var, .bits = ir_unknown_bits(var)};
   }
   for (size_t i = 0; region->tracked & bank_vars(true) && i < isa->register_count; i++) {
     const IsaRegister *reg = &isa->registers[i];

@@ -11,7 +11,7 @@
 #include "jit/runtime.h"
 
 // A loop waits longer, since the function around it may be about to get hot too.
-enum { DEFAULT_THRESHOLD = 40, LOOP_PATIENCE = 4 };
+enum { DEFAULT_THRESHOLD = 300, LOOP_PATIENCE = 4 };
 
 void jit_forget(Compiler *compiler) {
   Jit *jit = (Jit *)compiler;
@@ -116,15 +116,7 @@ static Progress leave_at_site(Jit *jit, const Site *site) {
   drop_frames_if_need_be(jit);
   for (unsigned i = 0; i < site->inlined_depth; i++)
     push_frame(jit);
-  Compiled *compiled = &jit->compiled.items[site->region];
-  jit->region.checks_each_float |= site->guard == GUARD_FLOATS && compiled->trips_left == 1;
-  bool was_guess = site->guard == GUARD_FLOATS ||
-                   (site->guard == GUARD_GUESS && map_put(&jit->tripped, site->guessed_at, true));
-  if (was_guess && compiled->trips_left > 0 && --compiled->trips_left == 0) {
-    Entry *entry = jit_entry(jit, compiled->entry);
-    if (entry)
-      jit_compile(jit, compiled->entry, entry);
-  }
+  jit_learn_from(jit, site);
   return machine_interpret_briefly(jit->machine);
 }
 

@@ -68,6 +68,10 @@ static IrRef copy_float_operation(Optimiser *o, IrInsn insn) {
 }
 
 static IrRef copy_operation(Optimiser *o, IrInsn insn, bool is_trial) {
+  if (insn.op == IR_GET)
+    return ir_get(o->ir, (IrVar)insn.aux);
+  if (insn.op == IR_CONST)
+    return ir_const(o->ir, insn.imm);
   insn.a = copy_of(o, insn.a);
   insn.b = insn.op == IR_FAULT_IF ? 0 : copy_of(o, insn.b);
   insn.c = copy_of(o, insn.c);
@@ -189,6 +193,8 @@ static void copy_node(Optimiser *o, bool is_last) {
     return;
   }
   const Lifted *lifted = &o->region->instructions.items[node->lifted];
+  if (node->ending == END_CALL && o->region->countdown)
+    ir_emit(o->ir, (IrInsn){.op = IR_COUNTDOWN, .imm = (uintptr_t)o->region->countdown});
   bool only_chooses = node->ending == END_SWITCH && node->edge_count > 1;
   IrRef operand = copy_instruction(o, lifted, only_chooses);
   if (only_chooses) {

@@ -29,6 +29,7 @@ enum { REGION_MOST_NODES = 4000, SWITCH_MOST_SLOTS = 1 << 15 };
 #define GUARD_GUESS FAULT_NONE
 #define GUARD_FLOATS FAULT_HOST_CALL
 #define GUARD_STOP FAULT_ABORT
+#define GUARD_COUNTDOWN FAULT_FETCH
 
 typedef enum {
   END_NEXT,    // One edge.
@@ -135,6 +136,8 @@ typedef struct {
   bool starts_in_loop;
   bool has_soft_floats;  // The guest has left the float modes that the host shares.
   bool checks_each_float;
+  // Where calls are counted down, until there have been enough to make inlining pay. Then NULL.
+  uintptr_t *countdown;
   const Map *tripped;  // The addresses where a guess has failed.
   VarSet pinned;
   bool failed;

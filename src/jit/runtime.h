@@ -13,6 +13,7 @@ typedef struct {
   uint32_t heat;
   uint8_t times_compiled;
   bool starts_in_loop;
+  bool inlines;
 } Entry;
 
 typedef struct {
@@ -49,6 +50,9 @@ Entry *jit_entry(Jit *jit, uint64_t pc);
 void jit_forget(Compiler *compiler);
 // Compiles the region at an entry if it can. When the cache is full, it forgets everything instead.
 void jit_compile(Jit *jit, uint64_t pc, Entry *entry);
+
+// Takes note that compiled code has left at a site, and compiles its region again if it is time.
+void jit_learn_from(Jit *jit, const Site *site);
 
 // Makes sure that faults in compiled code come to us.
 bool signals_install(void);

@@ -154,6 +154,11 @@ static void select_poll(Generator *g) {
   x64_jump_if(&g->code, IF_BELOW, add_guard_site(g, GUARD_STOP, 0));
 }
 
+static void select_countdown(Generator *g, uintptr_t counter) {
+  x64_alu_imm(&g->code, WIDE, ALU_SUB, rm_label(code_outside(&g->code, counter)), 1);
+  x64_jump_if(&g->code, IF_EQ, add_guard_site(g, GUARD_COUNTDOWN, 0));
+}
+
 static bool select_natively(Generator *g, IrRef ref) {
   const IrInsn *insn = insn_at(g, ref);
   if (insn->op == IR_HELPER || insn->op == IR_FLOAT_HELPER)
@@ -169,6 +174,8 @@ void host_select(Generator *g, IrRef ref) {
     select_access(g, ref);
   } else if (op == IR_ENV_GET || op == IR_ENV_SET) {
     select_float_env(g, ref);
+  } else if (op == IR_COUNTDOWN) {
+    select_countdown(g, insn_at(g, ref)->imm);
   } else if (op == IR_POLL) {
     select_poll(g);
   } else if (!select_natively(g, ref)) {
