@@ -37,9 +37,10 @@
   X(MOVE)                                                                                        \
   X(MOVE_VECTOR)                                                                                 \
   X(SET_FLAGS)                                                                                   \
-  X(SELECT) X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) X(LOAD_VECTOR) X(STORE_VECTOR) \
-      X(WATCH) X(COUNT) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST) X(PROBE) X(PROBE_ACCESS)             \
-          X(PROBE_WIDE_ACCESS) X(PROBE_AFTER)
+  X(SELECT)                                                                                      \
+  X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) X(LOAD_VECTOR) X(STORE_VECTOR) X(WATCH)  \
+      X(COUNT) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST) X(PROBE) X(PROBE_ACCESS) X(PROBE_WIDE_ACCESS) \
+          X(PROBE_AFTER) X(PROBE_BLOCK) X(LEAN_ACCESS) X(LEAN_WIDE_ACCESS)
 
 typedef enum {
 #define X(name, op, aux) STEP_##name##_64, STEP_##name##_32, STEP_##name##_WORD,
@@ -109,6 +110,11 @@ struct Interpreter {
   VEC(Step) steps;
   IrValue temporaries[MOST_TEMPORARIES];
 };
+
+// A block with probes comes twice. It opens with STEP_PROBE_BLOCK, whose probe sums up all the
+// others, and goes on as a lean copy that tests no variables. When one of them turns out to be
+// marked, control moves `aux` steps on, to the same place in the full copy.
+void summarise_probes(const Step *first, size_t count, Probe *summary);
 
 // NULL when memory has run out.
 Block *translate_block(Machine *machine, uint64_t pc, bool is_single);

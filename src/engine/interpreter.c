@@ -114,17 +114,39 @@ static void watch(Machine *machine, const Step *step) {
                           step->aux == ACCESS_WRITE ? step->b : NULL);
 }
 
-// `marks` are those of the bytes that the instruction accesses.
-static inline void run_probe(Prober *prober, Probe *probe, uint64_t address, uint64_t marks) {
-  VarSet marked = prober->marked & probe->reads;
-  if (UNLIKELY(marked[0] | marked[1] | marks))
-    probe->before(prober, probe, address);
-  else
-    prober_overwrite(prober, probe->writes);
+// False when the probe reads a marked variable, and has not been applied.
+static inline bool apply_probe(Prober *prober, const Probe *probe) {
+  VarSet read = prober->marked & probe->reads;
+  VarSet news = read | ((prober->marked | ~prober->written) & probe->writes);
+  // Storing only when something changes keeps one probe from waiting for the last.
+  if (LIKELY(var_set_is_empty(news)))
+    return true;
+  if (!var_set_is_empty(read))
+    return false;
+  prober_overwrite(prober, probe->writes);
+  return true;
 }
 
 static inline uint64_t marks_at(const Prober *prober, const Memory *memory, uint64_t address) {
   return LIKELY(address < memory->limit) ? load_le(prober->marks + address, 8) : 0;
+}
+
+// The step's `b` is the mask for its last word.
+static inline bool accesses_mark(const Prober *prober, const Memory *memory, const Step *step,
+                                 bool is_wide) {
+  uint64_t address = *step->a + step->imm;
+  return (is_wide ? marks_at(prober, memory, address) : 0) |
+         (marks_at(prober, memory, address + 8 * (uint64_t)is_wide) & *step->b);
+}
+
+// The step to go on from once the prober has been called, and may have marked something.
+static inline const Step *resume_after_probe(const Prober *prober, const Block *block,
+                                             const Step *step) {
+  const Probe *summary = block->steps[0].probe;
+  return step->aux &&
+                 UNLIKELY(!var_set_is_empty(prober->marked & (summary->reads | summary->writes)))
+             ? step + step->aux
+             : step;
 }
 
 static Interpreted stop_at(Machine *machine, uint64_t pc, StopReason reason) {
@@ -277,22 +299,38 @@ STORE_VECTOR:
 WATCH:
   watch(machine, step);
   NEXT_STEP;
+#define PROBER (machine->interpreter->prober)
 PROBE:
-  run_probe(machine->interpreter->prober, step->probe, 0, 0);
+  if (!apply_probe(PROBER, step->probe))
+    step->probe->before(PROBER, step->probe, 0);
   NEXT_STEP;
 PROBE_ACCESS:
-  address = *step->a + step->imm;
-  run_probe(machine->interpreter->prober, step->probe, address,
-            marks_at(machine->interpreter->prober, &memory, address) & *step->b);
-  NEXT_STEP;
 PROBE_WIDE_ACCESS:
-  address = *step->a + step->imm;
-  run_probe(machine->interpreter->prober, step->probe, address,
-            marks_at(machine->interpreter->prober, &memory, address) |
-                (marks_at(machine->interpreter->prober, &memory, address + 8) & *step->b));
+  if (accesses_mark(PROBER, &memory, step, step->kind == STEP_PROBE_WIDE_ACCESS) ||
+      !apply_probe(PROBER, step->probe))
+    goto probe_access;
+  NEXT_STEP;
+LEAN_ACCESS:
+  if (accesses_mark(PROBER, &memory, step, false))
+    goto probe_access;
+  NEXT_STEP;
+LEAN_WIDE_ACCESS:
+  if (accesses_mark(PROBER, &memory, step, true))
+    goto probe_access;
+  NEXT_STEP;
+probe_access:
+  step->probe->before(PROBER, step->probe, *step->a + step->imm);
+  step = resume_after_probe(PROBER, block, step);
   NEXT_STEP;
 PROBE_AFTER:
-  step->probe->after(machine->interpreter->prober, step->probe, *step->a);
+  step->probe->after(PROBER, step->probe, *step->a);
+  step = resume_after_probe(PROBER, block, step);
+  NEXT_STEP;
+PROBE_BLOCK:
+  if (UNLIKELY(!apply_probe(PROBER, step->probe))) {
+    summarise_probes(step + step->aux, step->imm, step->probe);  // They may have shrunk.
+    step += step->aux - 1;
+  }
   NEXT_STEP;
 COUNT:
   ++*(uint64_t *)(uintptr_t)step->imm;

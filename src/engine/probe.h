@@ -49,6 +49,7 @@ struct Probe {
 enum { PROBE_MOST_BYTES = 16 };
 
 struct Prober {
+  // The engine may apply the writes of a block as it enters it, if it reads nothing marked.
   VarSet marked;
   VarSet written;  // Only ever added to by the engine.
   // Not 0 for a marked byte. It goes on PROBE_MOST_BYTES past the memory's limit.

@@ -169,6 +169,7 @@ static void add_access_probe(Translator *t, Step step) {
   unsigned size = t->probe->access_size;
   uint64_t last_mask = low_mask(8 * (size > 8 ? size - 8 : size));
   step.kind = size > 8 ? STEP_PROBE_WIDE_ACCESS : STEP_PROBE_ACCESS;
+  step.aux = 0;
   step.probe = t->probe;
   step.b = keep(t, &last_mask, sizeof last_mask);
   add_step(t, step);
@@ -340,6 +341,45 @@ static void translate_instruction(Translator *t) {
   t->head.instruction_count++;
 }
 
+void summarise_probes(const Step *first, size_t count, Probe *summary) {
+  *summary = (Probe){0};
+  for (const Step *step = first; step < first + count; step++) {
+    if (step->kind >= STEP_PROBE && step->kind <= STEP_PROBE_WIDE_ACCESS) {
+      summary->reads |= step->probe->reads & ~summary->writes;
+      summary->writes |= step->probe->writes;
+    }
+  }
+}
+
+static void add_lean_copy(Translator *t) {
+  Interpreter *interpreter = t->interpreter;
+  size_t count = interpreter->steps.count, lean_count = 1;
+  if (t->failed || 2 * count >= UINT16_MAX)
+    return;
+  Probe *summary = ARENA_NEW(&interpreter->arena, Probe, 1);
+  t->failed = !summary || !VEC_RESERVE(&interpreter->steps, count + 1);
+  if (t->failed)
+    return;
+  Step *lean = interpreter->steps.items;
+  for (size_t i = 0; i < count; i++)
+    lean_count += lean[i].kind != STEP_PROBE;
+  const Step *full = memmove(lean + lean_count, lean, count * sizeof *lean);
+  interpreter->steps.count += lean_count;
+  summarise_probes(full, count, summary);
+  *lean++ =
+      (Step){.kind = STEP_PROBE_BLOCK, .aux = (uint16_t)lean_count, .probe = summary, .imm = count};
+  for (const Step *step = full; step < full + count; step++) {
+    if (step->kind == STEP_PROBE)
+      continue;
+    *lean = *step;
+    if (step->kind > STEP_PROBE && step->kind <= STEP_PROBE_AFTER)
+      lean->aux = (uint16_t)(step - lean);
+    if (step->kind == STEP_PROBE_ACCESS || step->kind == STEP_PROBE_WIDE_ACCESS)
+      lean->kind += STEP_LEAN_ACCESS - STEP_PROBE_ACCESS;
+    lean++;
+  }
+}
+
 Block *translate_block(Machine *machine, uint64_t pc, bool is_single) {
   Interpreter *interpreter = machine->interpreter;
   Translator t;  // Its tables are large, and cleared as far as each instruction needs.
@@ -355,6 +395,8 @@ Block *translate_block(Machine *machine, uint64_t pc, bool is_single) {
     t.head.last_pc = t.pc = t.next_pc;
     translate_instruction(&t);
   }
+  if (interpreter->prober && !is_single)
+    add_lean_copy(&t);
   size_t size = interpreter->steps.count * sizeof(Step);
   Block *block = t.failed ? NULL : arena_alloc(&interpreter->arena, sizeof *block + size);
   Map *blocks = is_single ? &interpreter->single_blocks : &interpreter->blocks;

@@ -90,7 +90,7 @@ static void add_wide_row(Drawing *d, const Slot *slot) {
   text_add_string(d->out, "│ ");
   add_column(d->out, value_cell(d, slot), VALUE_COLUMNS);
   size_t start = d->out->count + STR(" │").size;
-  text_printf(d->out, " │%4" PRIu64 "  ", slot->size);
+  text_printf(d->out, " │%5" PRIu64 " ", slot->size);
   add_column(d->out, meaning_cell(d, slot), MEANING_COLUMNS - 1);
   if (has_writer(slot)) {
     add_line_number(d, slot);
@@ -125,7 +125,7 @@ void frame_draw(Text *out, const FramePicture *picture, const Places *places, un
   bool is_wide = columns >= WIDE_COLUMNS;
   size_t count = picture->slots.count;
   if (is_wide && count > 0)
-    add_rule(&d, "┌", "┐size  holds         line");
+    add_rule(&d, "┌", "┐ size holds         line");
   for (size_t i = 0; i < count; i++) {
     if (i == MOST_ROWS / 2 && count > MOST_ROWS + 1) {
       text_printf(out, "%*s   (%zu more slots)\n", OFFSET_COLUMNS, "", count - MOST_ROWS);

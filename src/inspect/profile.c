@@ -33,7 +33,7 @@ static bool is_built_in(const Places *places, uint64_t address) {
 static void name_function(Text *name, const Places *places, uint64_t address) {
   Str function = function_name_at(places->process, places->functions, address);
   if (is_built_in(places, address) && address == CALLBACK_RETURN_ADDRESS)
-    function = STR("return to the C library");
+    function = STR("C library");
   text_add(name, function.size ? function : STR("(unnamed)"));
   if (is_built_in(places, address))
     text_add_string(name, " (built-in)");

@@ -6,7 +6,7 @@
 #include "inspect/unwind.h"
 #include "ir/flags.h"
 
-enum { INSTRUCTION_COLUMNS = 32, MOST_NAME_COLUMNS = 200 };
+enum { INSTRUCTION_COLUMNS = 28, MOST_NAME_COLUMNS = 200 };
 
 static void add_bytes(Text *out, const void *bytes, unsigned size) {
   const uint8_t *byte = bytes;
@@ -50,12 +50,13 @@ static void add_heading(Trace *trace, uint64_t pc, const char *file) {
   if (str_equal(function, trace->function) && file == trace->file)
     return;
   trace->function = function;
-  trace->file = file;
+
   add_fitted(&trace->lines, function, MOST_NAME_COLUMNS);
-  if (file) {
+  if (file && file != trace->file) {
     text_add_string(&trace->lines, function.size ? " in " : "in ");
     add_fitted(&trace->lines, str_from(file), MOST_NAME_COLUMNS);
   }
+  trace->file = file;
   text_add_string(&trace->lines, ":\n");
 }
 
