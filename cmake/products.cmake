@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 option(TRINE_PROGRAM "Build the trine program, which needs Jansson" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
 option(TRINE_BENCHMARKS "Build the benchmarks that are programs" OFF)
+option(TRINE_FUZZERS "Add the libFuzzer targets" OFF)
 
 set_source_files_properties(src/api/program.c PROPERTIES
   COMPILE_DEFINITIONS TRINE_VERSION="${PROJECT_VERSION}")
@@ -59,6 +60,12 @@ file(RELATIVE_PATH include_from_library
 configure_file(cmake/trine.pc.in trine.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/trine.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+if(TRINE_PROGRAM AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/packaging.cmake)
+endif()
 if(TRINE_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+if(TRINE_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()
