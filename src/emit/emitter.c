@@ -1,5 +1,6 @@
 #include "emit/emitter.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -30,6 +31,8 @@ void emit_reset(Emitter *emitter) {
 }
 
 void emit_free(Emitter *emitter) {
+  if (emitter->quota)
+    emitter->quota->used -= emitter->quota_used;
   free(emitter->buffer);
   free(emitter->head.labels);
   free(emitter->head.items);
@@ -64,12 +67,28 @@ static size_t room_left(const Emitter *emitter) {
   return EMIT_MAX_SIZE - (size_t)emit_place(emitter).offset;
 }
 
+static bool take_quota(Emitter *emitter, uint64_t size) {
+  EmitQuota *quota = emitter->quota;
+  uint64_t used = quota->used - emitter->quota_used + size;
+  if (used > quota->most) {
+    trine_emit_fail(&emitter->head,
+                    "the sections together hold more than the memory limit of %" PRIu64 " bytes",
+                    quota->most);
+    return false;
+  }
+  quota->used = used;
+  emitter->quota_used = size;
+  return true;
+}
+
 static bool grow_buffer(Emitter *emitter, size_t size) {
   TrineEmitter *head = &emitter->head;
   size_t offset = (size_t)emit_place(emitter).offset;
   if (size >= room_left(emitter))
     return emit_too_large(emitter);
   size_t used = (uintptr_t)head->cursor - (uintptr_t)emitter->buffer;
+  if (emitter->quota && !take_quota(emitter, used + size))
+    return false;
   size_t spare = min_u64(max_u64(used, FIRST_BUFFER_SIZE), room_left(emitter) - size);
   uint8_t *buffer = realloc(emitter->buffer, used + size + spare);
   if (!buffer)

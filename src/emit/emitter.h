@@ -68,6 +68,11 @@ typedef struct {
   int64_t value;  // The alignment, the offset to reach, the count of fills or the number.
 } Filler;
 
+// Bounds the bytes that several emitters store together. Each is counted when its buffer grows.
+typedef struct {
+  uint64_t used, most;
+} EmitQuota;
+
 typedef struct {
   TrineEmitter head;
   const EmitTarget *target;
@@ -76,6 +81,8 @@ typedef struct {
   VEC(uint32_t) pin_links;
   uint32_t *growth;  // After layout: for each count of items, how much that many have grown.
   size_t growth_capacity;
+  EmitQuota *quota;  // Or NULL.
+  uint64_t quota_used;
   uint64_t alignment;
   bool is_bss;       // Zeros are counted and not stored.
   bool is_floating;  // It will be appended to another, so its offsets say nothing of alignment.

@@ -11,7 +11,11 @@ Object *object_new_empty(const ObjectTarget *target, Diags *diags, Str name) {
     diag_out_of_memory(diags);
     return NULL;
   }
-  *object = (Object){.target = target, .diags = diags, .name = name, .scratch = TRINE_NO_SCRATCH};
+  *object = (Object){.target = target,
+                     .diags = diags,
+                     .name = name,
+                     .quota.most = (uint64_t)1 << 31,
+                     .scratch = TRINE_NO_SCRATCH};
   if (VEC_PUSH(&object->symbols, (Symbol){.is_temporary = true}))
     object_add_section(object, &(SectionSpec){0});
   if (object->sections.count == 0) {
@@ -117,6 +121,7 @@ SectionId object_add_section(Object *object, const SectionSpec *spec) {
   section->id = section->parent = (SectionId)object->sections.count - 1;
   section->alignment = 1;
   emit_init(&section->emitter, object->target->emit, object->target->word_bytes);
+  section->emitter.quota = &object->quota;
   section->emitter.is_bss = spec->type == SHT_NOBITS;
   return section->id;
 }

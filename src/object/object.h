@@ -135,6 +135,7 @@ typedef struct {
   Section *current;  // Where statements go: `.text`, to begin with.
   uint32_t elf_flags;
   DebugInfo *debug;
+  EmitQuota quota;  // For all of its sections: 2 GiB, unless the builder lowers it.
   // The builder sets these three as it likes.
   bool keeps_lines;         // Remember every statement's span, for Image.lines.
   bool compress;            // Instructions may take two bytes, so `.text` needs less alignment.

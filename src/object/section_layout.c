@@ -319,7 +319,7 @@ bool object_layout(Object *object, Evaluator evaluator) {
   object->is_laid_out = true;
   for (size_t i = 1; i < object->sections.count; i++) {
     if (!write_section(object, object->sections.items[i]))
-      return diag_out_of_memory(object->diags);
+      return object_check_emitters(object) && diag_out_of_memory(object->diags);
   }
   return object->diags->error_count == errors;
 }
