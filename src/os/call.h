@@ -92,14 +92,10 @@ static inline void set_argument(Call *call, unsigned number, uint64_t value) {
   *general_register(call, call->runtime->convention.arguments[number]) = value & word_mask(call);
 }
 
-// A value of two words, in the argument `number` and the next.
-static inline Bits128 pair_argument(const Call *call, unsigned number) {
-  return argument(call, number) | (Bits128)argument(call, number + 1) << (8 * word_bytes(call));
-}
-
+// A value of two words.
 static inline void return_pair(Call *call, Bits128 value) {
   set_argument(call, 0, (uint64_t)value);
-  set_argument(call, 1, (uint64_t)(value >> (8 * word_bytes(call))));
+  set_argument(call, 1, (uint64_t)(word_bytes(call) == 8 ? value >> 64 : value >> 32));
 }
 
 static inline void return_integer(Call *call, ResultKind kind, uint64_t value) {
@@ -201,20 +197,24 @@ static inline void *guest_span(Call *call, uint64_t address, uint64_t size, Acce
 
 // What can be read from the address to the end of its page; empty after a fault.
 static inline Str guest_page(Call *call, uint64_t address) {
-  size_t size = PAGE_BYTES - (address & (PAGE_BYTES - 1));
-  const char *bytes = guest_range(call, address, size, ACCESS_READ);
-  return bytes ? (Str){bytes, size} : STR("");
+  const Memory *memory = &call->machine->memory;
+  if (LIKELY(memory_page(memory, address) & ACCESS_READ))
+    return (Str){(const char *)(memory->base + address), PAGE_BYTES - address % PAGE_BYTES};
+  call_access_fault(call, address, 1, ACCESS_READ);
+  return STR("");
 }
 
 Str guest_long_text(Call *call, uint64_t address, uint64_t most);
 
 // Up to a NUL or to `most` bytes; empty after a fault.
 static inline Str guest_text(Call *call, uint64_t address, uint64_t most) {
-  size_t room = PAGE_BYTES - (address & (PAGE_BYTES - 1));
-  const char *start = memory_span(&call->machine->memory, address, room, ACCESS_READ);
-  const char *end = start ? memchr(start, 0, min_u64(room, most)) : NULL;
-  return LIKELY(end && !call->process->observer) ? str_between(start, end)
-                                                 : guest_long_text(call, address, most);
+  if (LIKELY(most > 0 && !call->process->observer)) {
+    Str page = guest_page(call, address);
+    const char *end = memchr(page.data, 0, min_u64(page.size, most));
+    if (LIKELY(end))
+      return str_between(page.data, end);
+  }
+  return guest_long_text(call, address, most);
 }
 
 static inline Str guest_string(Call *call, uint64_t address) {

@@ -159,8 +159,8 @@ static void retire(Heap *heap, Span *span) {
 static Span *add_shared_span(Heap *heap, unsigned slot_class) {
   uint32_t slot_size = (uint32_t)units_of(slot_class) * HEAP_ALIGNMENT;
   bool is_zeroed;
-  Span *span =
-      new_span(heap, SHARED_SPAN_BYTES, PAGE_BYTES, SHARED_SPAN_BYTES / slot_size, &is_zeroed);
+  Span *span = new_span(heap, SHARED_SPAN_BYTES, PAGE_BYTES,
+                        SHARED_SPAN_BYTES / max_u64(slot_size, HEAP_ALIGNMENT), &is_zeroed);
   if (span) {
     span->slot_size = slot_size;
     span->slot_class = slot_class;

@@ -149,9 +149,10 @@ TEST(an_observer_hears_what_is_really_used) {
   assert_true(call(&guest, "printf", (GuestValue[]){STRING("%2d%s%g"), INTEGER(1), block}, 3));
   assert_true(call(&guest, "free", &block, 1));
   assert_true(call(&guest, "malloc", &INTEGER(8), 1));
-  assert_string_equal(text_string(&log.text),
-                      "block0:0>8/0 w0+8 w0+3 w3+1 r0+2 copy4+2 %2d int %s r0+4 %g! block0:8>0/2 "
-                      "block32:0>8/0 ");
+  assert_string_equal(
+      text_string(&log.text),
+      "block0:0>65536/3 block0:0>8/0 w0+8 w0+3 w3+1 r0+2 copy4+2 %2d int %s r0+4 %g! block0:8>0/2 "
+      "block32:0>8/0 ");
   text_free(&log.text);
   for (uint64_t size = 0; size < 40000; size++) {
     assert_true(call(&guest, "malloc", &INTEGER(size), 1));

@@ -257,12 +257,11 @@ typedef struct {
   uint64_t bits[4];
 } ByteSet;
 
-static inline ByteSet set_of(Call *call, uint64_t address) {
-  Str members = guest_string(call, address);
-  ByteSet set = {{0}};
-  for (size_t i = 0; i < members.size; i++)
-    set.bits[(uint8_t)members.data[i] >> 6] |= (uint64_t)1 << (members.data[i] & 63);
-  return set;
+// Sets are short, so each byte is added as it is found.
+static inline void find_members(Call *call, uint64_t address, ByteSet *set) {
+  *set = (ByteSet){{0}};
+  for (uint8_t c; (c = (uint8_t)guest_load(call, address, 1)) != 0; address++)
+    set->bits[c >> 6] |= (uint64_t)1 << (c & 63);
 }
 
 // The address of the first byte that is NUL, or whose membership isn't the one given.
@@ -285,7 +284,8 @@ static inline uint64_t skip_while(Call *call, uint64_t address, const ByteSet *s
 
 // The variant says whether members are counted.
 static uint64_t run_strspn(Call *call) {
-  ByteSet set = set_of(call, argument(call, 1));
+  ByteSet set;
+  find_members(call, argument(call, 1), &set);
   return skip_while(call, argument(call, 0), &set, call_variant(call)) - argument(call, 0);
 }
 
@@ -295,7 +295,8 @@ static uint64_t run_strpbrk(Call *call) {
 }
 
 static uint64_t next_token(Call *call, uint64_t *next) {
-  ByteSet separators = set_of(call, argument(call, 1));
+  ByteSet separators;
+  find_members(call, argument(call, 1), &separators);
   uint64_t start =
       skip_while(call, argument(call, 0) ? argument(call, 0) : *next, &separators, true);
   uint64_t end = skip_while(call, start, &separators, false);
@@ -318,7 +319,8 @@ static uint64_t run_strsep(Call *call) {
   uint64_t start = guest_load(call, argument(call, 0), word_bytes(call));
   if (start == 0)
     return 0;
-  ByteSet separators = set_of(call, argument(call, 1));
+  ByteSet separators;
+  find_members(call, argument(call, 1), &separators);
   uint64_t end = skip_while(call, start, &separators, false);
   bool has_more = guest_load(call, end, 1) && guest_store(call, end, 1, 0);
   guest_store(call, argument(call, 0), word_bytes(call), has_more ? end + 1 : 0);
