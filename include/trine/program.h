@@ -60,7 +60,7 @@ typedef struct {
   const char *entry;    // The symbol to start at, in place of `_start` or `main`.
   bool has_text_address;
   uint64_t text_address;
-  uint64_t memory_size;  // For the header of a UCPU .bin.
+  uint64_t memory_size;  // The most that a source's sections may hold, and a UCPU .bin's memory.
   // Large files are mapped, which is faster. They must not be shortened while the program lives.
   bool maps_files;
   // As for GNU as.

@@ -100,6 +100,7 @@ static AsmOptions assembler_options(TrineProgram *program, Purpose purpose) {
       .is_pic = options->is_pic,
       .is_for_running = purpose != PURPOSE_ONE_OBJECT,
       .keeps_debug_info = purpose == PURPOSE_EXECUTABLE || has_archive(program),
+      .memory_limit = options->memory_size,
       .describes_source = options->describes_source,
       .dwarf_version = options->dwarf_version,
       .keeps_temporaries = options->keeps_temporaries,

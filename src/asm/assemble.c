@@ -74,6 +74,8 @@ static bool pass_start(Pass *pass, Str name) {
   if (!as->object || !as->state)
     return pass_out_of_memory(pass);
   as->object->keeps_lines = options->is_for_running;
+  if (options->memory_limit)
+    as->object->quota.most = min_u64(as->object->quota.most, options->memory_limit);
   sections_start(pass);
   if (!debug_start(pass) || !open_option(pass, "options", STR("")) ||
       (options->target->start && !options->target->start(as)) ||

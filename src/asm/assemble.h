@@ -32,6 +32,7 @@ typedef struct {
   // sections, line tables and unwind data are left out.
   bool is_for_running;
   bool keeps_debug_info;    // Even then, in the GNU dialect.
+  uint64_t memory_limit;    // For the bytes of all sections together; 0 is the usual one.
   bool describes_source;    // -g: make a line table from the source's own lines.
   unsigned dwarf_version;   // --gdwarf-N
   const char *working_dir;  // For that table.

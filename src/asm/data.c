@@ -205,7 +205,8 @@ static bool emit_copies(Pass *pass, Expr count, unsigned size, int64_t fill, Sou
   bool is_known = expr_is_number(count);
   if (is_known && (uint64_t)count.addend > EMIT_MAX_SIZE / max_u64(size, 1))
     return diag_error(pass->as.diags, where, "a count must be in 0..%" PRIu64 ", not %" PRId64,
-                      EMIT_MAX_SIZE / max_u64(size, 1), count.addend);
+                      EMIT_MAX_SIZE / max_u64(size, 1), count.addend) ||
+           (count.addend > 0 && diag_hint(pass->as.diags, "a section can't be 2 GiB or larger"));
   if (is_known && pass->sections.is_struct)
     return advance_struct(pass, (uint64_t)count.addend * size);
   if (size == 0 || !begin_data(pass, 1))
