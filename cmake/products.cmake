@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-option(TRINE_PROGRAM "Build the trine program, which needs Jansson" ${PROJECT_IS_TOP_LEVEL})
+option(TRINE_PROGRAM "Build the trine program, which needs Jansson, libedit and ncursesw" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
 option(TRINE_BENCHMARKS "Build the benchmarks that are programs" OFF)
 option(TRINE_FUZZERS "Add the libFuzzer targets" OFF)
@@ -11,10 +11,14 @@ set_source_files_properties(src/api/program.c PROPERTIES
   COMPILE_DEFINITIONS TRINE_VERSION="${PROJECT_VERSION}")
 
 if(TRINE_PROGRAM)
-  find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
+  set(program_libraries)
+  foreach(name jansson edit ncursesw tinfo bsd)
+    find_library(TRINE_LIBRARY_${name} lib${name}.a REQUIRED)
+    list(APPEND program_libraries ${TRINE_LIBRARY_${name}})
+  endforeach()
   file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
   add_executable(trine ${program_sources})
-  target_link_libraries(trine PRIVATE trine_core ${JANSSON_LIBRARY})
+  target_link_libraries(trine PRIVATE trine_core ${program_libraries})
   # Position-independent either way: the guest's memory takes the low addresses.
   target_link_options(trine PRIVATE $<IF:$<BOOL:${TRINE_STATIC_PROGRAM}>,-static-pie,-pie>)
   install(TARGETS trine)

@@ -5,6 +5,7 @@
 #ifndef TRINE_TRINE_H
 #define TRINE_TRINE_H
 
+#include "debugger.h"
 #include "inspect.h"
 #include "machine.h"
 #include "program.h"

@@ -132,7 +132,7 @@ static int fault_status(const TrineMachine *machine) {
   }
 }
 
-static TrineStop public_stop(TrineMachine *machine) {
+TrineStop machine_public_stop(TrineMachine *machine) {
   const Stop *stop = &machine->engine->stop;
   Process *process = machine->process;
   switch (stop->reason) {
@@ -171,7 +171,7 @@ static const TrineStop *run(TrineMachine *machine) {
   machine_run(machine->engine);
   inspector_pause(machine->inspector);
   process_finish(machine->process);
-  machine->stop = public_stop(machine);
+  machine->stop = machine_public_stop(machine);
   machine->has_exited = machine->stop.reason == TRINE_STOP_EXIT;
   machine->has_open_call &=
       machine->stop.reason != TRINE_STOP_RETURN || machine->host_call_depth > 0;

@@ -39,3 +39,5 @@ static inline bool machine_is_ready(const TrineMachine *machine) {
 }
 
 GuestValue guest_value(TrineValue value);
+// What Machine.stop means to a caller.
+TrineStop machine_public_stop(TrineMachine *machine);

@@ -5,11 +5,7 @@
 // An instruction from a macro counts as being on the line that called it.
 static void locate(void *user, SourcePosition position, Str *file, uint32_t *number) {
   Pass *pass = user;
-  SourceLine line = sources_locate(pass->sources, position);
-  while (line.source && line.source->body && line.source->origin.start) {
-    position = line.source->origin.start;
-    line = sources_locate(pass->sources, position);
-  }
+  SourceLine line = sources_locate_use(pass->sources, position);
   if (!line.source && position != 0)
     pass_out_of_memory(pass);
   *file = str_from(line.source ? line.file : "");

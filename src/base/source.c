@@ -245,3 +245,10 @@ SourceLine sources_locate(const Sources *sources, SourcePosition position) {
   }
   return line;
 }
+
+SourceLine sources_locate_use(const Sources *sources, SourcePosition position) {
+  SourceLine line = sources_locate(sources, position);
+  while (line.source && line.source->body && line.source->origin.start)
+    line = sources_locate(sources, line.source->origin.start);
+  return line;
+}

@@ -82,3 +82,5 @@ typedef struct {
 } SourceLine;
 
 SourceLine sources_locate(const Sources *sources, SourcePosition position);
+// The same, but for a place in what a macro made, the line of the outermost call.
+SourceLine sources_locate_use(const Sources *sources, SourcePosition position);

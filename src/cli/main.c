@@ -46,7 +46,7 @@ static Ending carry_out(Session *session, const Call *call) {
 int main(int argc, char **argv) {
   static char error_buffer[BUFSIZ];  // So that a diagnostic is one write.
   setvbuf(stderr, error_buffer, _IOFBF, sizeof error_buffer);
-  Session session = {0};
+  Session session = {.messages = stderr};
   Call call = {0};
   options_parse(&session.options, argc, argv);
   if (session.options.call)

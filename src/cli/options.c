@@ -15,6 +15,7 @@
 
 static const char help[] =
     "Usage: trine FILE... [OPTIONS] [-- ARGS]    assemble, link and run\n"
+    "       trine debug FILE... [OPTIONS]        the same, in the debugger\n"
     "       trine as [OPTIONS] FILE... -o X.o    stand in for GNU as; see trine as --help\n"
     "       trine build FILE... -o OUT           write a static executable or a UCPU .bin\n"
     "       trine dis FILE                       disassemble\n"
@@ -41,6 +42,10 @@ static const char help[] =
     "  --frames               draw each function's stack frame, as it stands when fullest\n"
     "  --trace                show each instruction with what it changed\n"
     "  --profile              count instructions by function, line and mnemonic\n"
+    "Debugging:\n"
+    "  --gdb PORT             wait for GDB on the loopback address; 0 picks a free port\n"
+    "  --input FILE           the program's standard input, in trine debug\n"
+    "  --history-size BYTES   the most memory to keep for going back (256M)\n"
     "Limits (numbers take K, M and G):\n"
     "  --max-instructions N   --timeout SECONDS   --max-output BYTES   --mem-size BYTES\n"
     "Files (by default, those beneath the working directory):\n"
@@ -76,7 +81,10 @@ static const char help[] =
   X(ENTRY, "entry", required_argument)                       \
   X(FORMAT, "format", required_argument)                     \
   X(FRAMES, "frames", no_argument)                           \
+  X(GDB, "gdb", required_argument)                           \
   X(HELP, "help", no_argument)                               \
+  X(HISTORY_SIZE, "history-size", required_argument)         \
+  X(INPUT, "input", required_argument)                       \
   X(JIT, "jit", no_argument)                                 \
   X(JIT_THRESHOLD, "jit-threshold", required_argument)       \
   X(JSON, "json", required_argument)                         \
@@ -95,6 +103,7 @@ static const char help[] =
   X(SCRATCH, "scratch", required_argument)                   \
   X(SEED, "seed", required_argument)                         \
   X(SOURCE, "source", no_argument)                           \
+  X(STEP, "step", no_argument)                               \
   X(STRICT, "strict", no_argument)                           \
   X(TIMEOUT, "timeout", required_argument)                   \
   X(TRACE, "trace", no_argument)                             \
@@ -213,7 +222,7 @@ static TrineSeverity parse_log_level(const char *text) {
   return level > TRINE_ERROR ? TRINE_ERROR : (TrineSeverity)level;
 }
 
-// Each of these three returns false when the option isn't one of its own.
+// Each of these returns false when the option isn't one of its own.
 
 static bool take_build_option(Options *options, int code, const char *name, const char *value) {
   TrineProgramOptions *program = &options->program;
@@ -316,6 +325,26 @@ static bool take_run_option(Options *options, int code, const char *name, const 
   }
 }
 
+static bool take_debug_option(Options *options, int code, const char *name, const char *value) {
+  switch (code) {
+    case OPTION_STEP:
+      options->debugs = true;
+      return true;
+    case OPTION_GDB:
+      options->serves_gdb = true;
+      options->gdb_port = (uint16_t)parse_number(name, value, KILO_COUNT, 0, UINT16_MAX);
+      return true;
+    case OPTION_HISTORY_SIZE:
+      options->history_size = parse_number(name, value, KILO_BYTES, 1, SIZE_MAX);
+      return true;
+    case OPTION_INPUT:
+      options->input = value;
+      return true;
+    default:
+      return false;
+  }
+}
+
 static bool take_report_option(Options *options, int code, const char *value) {
   switch (code) {
     case OPTION_STRICT:
@@ -362,6 +391,20 @@ static bool take_report_option(Options *options, int code, const char *value) {
   }
 }
 
+static void check_debugging(const Options *options) {
+  const TrineInspection *inspection = &options->inspection;
+  bool debugs = options->debugs || options->serves_gdb;
+  if (options->input && (!options->debugs || options->serves_gdb))
+    usage_error("--input goes with 'trine debug'; elsewhere, redirect standard input");
+  if (options->history_size && !debugs)
+    usage_error("--history-size goes with 'trine debug' or --gdb");
+  if (debugs && options->command != COMMAND_RUN && !options->runs_after_build)
+    usage_error("a debugger needs a program that is run");
+  if (debugs && (options->timeout > 0 || inspection->checks || inspection->draws_frames ||
+                 inspection->traces || inspection->profiles))
+    usage_error("--timeout, --check, --frames, --trace and --profile don't go with a debugger");
+}
+
 static void check_combination(const Options *options) {
   bool builds = options->command == COMMAND_BUILD;
   if (options->files.count == 0)
@@ -384,10 +427,12 @@ static void parse_own_options(Options *options, int argc, char **argv) {
   for (int code; (code = getopt_long(argc, argv, "-:I:D:o:h", long_options, &index)) != -1;) {
     const char *name = long_options[index].name;
     if (!take_build_option(options, code, name, optarg) &&
+        !take_debug_option(options, code, name, optarg) &&
         !take_run_option(options, code, name, optarg) && !take_report_option(options, code, optarg))
       option_error(code, argv);
   }
   check_combination(options);
+  check_debugging(options);
   words_add(&options->arguments, options->files.items[0]);
   while (optind < argc)
     words_add(&options->arguments, argv[optind++]);
@@ -424,7 +469,8 @@ void options_parse(Options *options, int argc, char **argv) {
     options->command = *first == 'b' ? COMMAND_BUILD : COMMAND_DIS;
     parse_own_options(options, argc - 1, argv + 1);
   } else {
-    parse_own_options(options, argc, argv);
+    options->debugs = strcmp(first, "debug") == 0;
+    parse_own_options(options, argc - options->debugs, argv + options->debugs);
   }
   options->program.include_folders = strings_of(options->include_folders);
   options->program.definitions = strings_of(options->definitions);

@@ -28,6 +28,10 @@ typedef struct {
   double timeout;             // In seconds; 0 for none.
   bool shows_registers;
   TrineInspection inspection;
+  bool debugs, serves_gdb;
+  uint16_t gdb_port;
+  size_t history_size;
+  const char *input;  // For a program in the debugger.
   bool writes_perf_map, dumps_jit;
   bool is_strict;
   TrineSeverity log_level;

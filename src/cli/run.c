@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/debug.h"
 #include "cli/print.h"
 #include "cli/signals.h"
 
@@ -37,7 +38,7 @@ static bool find_function(Session *session, const char *name, uint64_t *address)
   return false;
 }
 
-static Ending explain(Session *session, TrineMachine *machine, const TrineStop *stop) {
+Ending explain_stop(Session *session, TrineMachine *machine, const TrineStop *stop) {
   if (stop->reason == TRINE_STOP_EXIT || stop->reason == TRINE_STOP_RETURN)
     return (Ending){OUTCOME_EXIT, stop->status, 0};
   if (stop->reason == TRINE_STOP_ERROR)
@@ -67,19 +68,24 @@ static bool start_inspecting(TrineMachine *machine, TrineInspection inspection) 
   return !inspects(&inspection) || trine_machine_inspect(machine, &inspection);
 }
 
+const TrineStop *start_program(Session *session, TrineMachine *machine, const Call *call) {
+  static const TrineStop failure = {.reason = TRINE_STOP_ERROR};
+  uint64_t address = 0;
+  if (trine_machine_error(machine) || (call && !find_function(session, call->name, &address)))
+    return &failure;
+  return call ? trine_machine_call(machine, address, call->arguments, call->argument_count)
+              : trine_machine_run(machine);
+}
+
 static Ending run_machine(Session *session, TrineMachine *machine, const Call *call) {
   const Options *options = &session->options;
-  uint64_t address = 0;
-  if (trine_machine_error(machine) || (call && !find_function(session, call->name, &address)) ||
-      !start_inspecting(machine, options->inspection))
+  if (trine_machine_error(machine) || !start_inspecting(machine, options->inspection))
     return ENDED_IN_ERROR;
   if (options->json_file || options->max_instructions != TRINE_NO_LIMIT)
     trine_machine_limit_instructions(machine, options->max_instructions);
   signals_watch(machine);
-  const TrineStop *stop =
-      call ? trine_machine_call(machine, address, call->arguments, call->argument_count)
-           : trine_machine_run(machine);
-  Ending ending = explain(session, machine, stop);
+  const TrineStop *stop = start_program(session, machine, call);
+  Ending ending = explain_stop(session, machine, stop);
   if (call && stop->reason == TRINE_STOP_RETURN) {
     call_print_result(call, machine, stop, stdout);
     if (fflush(stdout) != 0 &&
@@ -99,6 +105,8 @@ static Ending run_machine(Session *session, TrineMachine *machine, const Call *c
 Ending run_program(Session *session, const Call *call) {
   if (!trine_program_link(session->program))
     return ENDED_IN_ERROR;
+  if (session->options.debugs || session->options.serves_gdb)
+    return debug_program(session, call);
   TrineMachineOptions *options = &session->options.machine;
   FILE *perf_map = session->options.writes_perf_map ? open_perf_map(session) : NULL;
   if (session->options.writes_perf_map && !perf_map)

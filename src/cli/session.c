@@ -20,7 +20,7 @@ void session_report(void *user, const TrineDiagnostic *diagnostic) {
   if (session->log.stream)
     print_diagnostic(session->log.stream, diagnostic);
   if (!session->log.stream || is_problem)
-    print_diagnostic(stderr, diagnostic);
+    print_diagnostic(session->messages, diagnostic);
 }
 
 bool session_error(Session *session, const char *format, ...) {

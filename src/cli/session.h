@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
   Options options;
   TrineProgram *program;
+  FILE *messages;       // Standard error, or the debugger's console.
   Gathered log;         // For --log-file.
   json_t *diagnostics;  // For --json.
 } Session;

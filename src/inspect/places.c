@@ -12,16 +12,24 @@ SourceSpan places_span(const Places *places, uint64_t address) {
   return places->sources && is_in_program ? image_source_at(process->image, address) : NO_SPAN;
 }
 
-SourceLine places_line(const Places *places, uint64_t address) {
-  SourceSpan span = places_span(places, address);
-  if (!span.start)
+static SourceLine locate(const Places *places, SourcePosition position,
+                         SourceLine (*how)(const Sources *, SourcePosition)) {
+  if (!position)
     return (SourceLine){0};
   if (places->lock)
     pthread_mutex_lock(places->lock);
-  SourceLine line = sources_locate(places->sources, span.start);
+  SourceLine line = how(places->sources, position);
   if (places->lock)
     pthread_mutex_unlock(places->lock);
   return line;
+}
+
+SourceLine places_line(const Places *places, uint64_t address) {
+  return locate(places, places_span(places, address).start, sources_locate);
+}
+
+SourceLine places_written_line(const Places *places, SourcePosition position) {
+  return locate(places, position, sources_locate_use);
 }
 
 void places_add_code_address(Text *out, const Places *places, uint64_t address) {

@@ -16,6 +16,8 @@ typedef struct {
 SourceSpan places_span(const Places *places, uint64_t address);
 // Its `source` is NULL for an address with no line.
 SourceLine places_line(const Places *places, uint64_t address);
+// The line that a person wrote: for what a macro made, that of its use.
+SourceLine places_written_line(const Places *places, SourcePosition position);
 // Adds the statement at the address, or else its disassembly.
 void places_add_statement(Text *out, const Places *places, uint64_t address);
 void places_add_instruction(Text *out, const Places *places, uint64_t address);

@@ -5,6 +5,7 @@
 #include "ir/builder.h"
 
 typedef struct AsmTarget AsmTarget;
+typedef struct GdbTarget GdbTarget;
 typedef struct ObjectTarget ObjectTarget;
 
 // One instruction's place.
@@ -76,6 +77,7 @@ typedef struct Isa {
   IrVar hot_vars[ISA_HOT_VAR_COUNT];
   const AsmTarget *assembler;  // These two are NULL for a machine with its own front end.
   const ObjectTarget *object;
+  const GdbTarget *gdb;         // NULL for a machine that GDB doesn't know.
   const char *source_preamble;  // A line that text printed `as_source` needs first, or NULL.
   // Both return the instruction's size, or 0 when `code` holds too little of it. What isn't an
   // instruction is lifted to a fault, and printed as data.

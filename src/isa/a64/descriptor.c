@@ -2,6 +2,7 @@
 
 #include "isa/a64/lifter.h"
 #include "isa/a64/syntax.h"
+#include "isa/gdb_target.h"
 #include "object/target.h"
 
 #define X(n, role) \
@@ -66,6 +67,7 @@ const Isa isa_a64 = {
     .hot_vars = {A64_VAR_SP, 0, 1, 2, A64_VAR_LINK, 19, 20, 3, 21, A64_VAR_FRAME},
     .assembler = &a64_assembler,
     .object = &a64_object_target,
+    .gdb = &a64_gdb_target,
     .lift = a64_lift,
     .print = a64_print,
 };

@@ -1,4 +1,5 @@
 // The descriptors of RV64 and RV32, which differ only in width.
+#include "isa/gdb_target.h"
 #include "isa/riscv/lifter.h"
 #include "isa/riscv/parse.h"
 #include "isa/riscv/print.h"
@@ -40,6 +41,7 @@
       .hot_vars = {RV_SP, A(0), A(1), A(5), RV_RA, RV_S0, RV_S1, A(2), A(4), RV_S2},              \
       .assembler = &rv_asm_target,                                                                \
       .object = &rv##bits##_object_target,                                                        \
+      .gdb = &riscv_gdb_target,                                                                   \
       .source_preamble = ".attribute arch, \"rv" #bits RV_ALL_EXTENSIONS "\"",                    \
       .lift = lift_##bits,                                                                        \
       .print = print_##bits,                                                                      \
