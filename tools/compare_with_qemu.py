@@ -113,12 +113,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--engine", default="jit")
+    parser.add_argument("--check", action="store_true", help="and --check must find nothing")
     parser.add_argument("--csmith", type=int, default=1000, metavar="COUNT")
     parser.add_argument("--rv32", type=int, default=100, metavar="COUNT")
     parser.add_argument("--no-sqlite", action="store_true", help="SQLite is fetched with npm")
     options = parser.parse_args()
     inputs = Inputs(options.build.resolve(), is_quick=False)
     trine: list[Word] = [inputs.trine, "--engine", options.engine]
+    trine += ["--check"] if options.check else []
     results = csmith_results(trine, False, options.csmith)
     results += csmith_results(trine, True, options.rv32)
     if not options.no_sqlite:

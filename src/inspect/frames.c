@@ -145,7 +145,7 @@ static size_t owner_of(const FrameTracker *t, uint64_t address) {
 static void show(const FrameTracker *t, size_t index, FrameEvent event) {
   if (t->handler)
     t->handler(t->user, t, index, event,
-               frame_size(t, index) << 32 | t->states.items[index].bytes_written);
+               (Fullness){frame_size(t, index), t->states.items[index].bytes_written});
 }
 
 void frames_finish(FrameTracker *t) {

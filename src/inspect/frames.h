@@ -59,9 +59,12 @@ bool frames_picture(const FrameTracker *tracker, size_t index, FramePicture *pic
 
 typedef enum { FRAME_BEGINS, FRAME_MAY_SHRINK, FRAME_ENDS } FrameEvent;
 
-// `fullness` grows with the frame's size and with the bytes written in it.
+typedef struct {
+  uint64_t size, bytes_written;
+} Fullness;
+
 typedef void FrameHandler(void *user, const FrameTracker *tracker, size_t index, FrameEvent event,
-                          uint64_t fullness);
+                          Fullness fullness);
 void frames_watch(FrameTracker *tracker, FrameHandler *handler, void *user);
 // Shows that handler every frame that is still in use.
 void frames_finish(FrameTracker *tracker);

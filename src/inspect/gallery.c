@@ -12,8 +12,19 @@ static Exhibit *exhibit_for(Gallery *gallery, uint64_t function) {
   return &VEC_LAST(&gallery->exhibits);
 }
 
+// A frame that grows step by step would take quadratic time, so past a budget it must grow by an
+// eighth to be pictured again.
+static bool is_fuller(const Gallery *gallery, const Exhibit *exhibit, Fullness now) {
+  enum { BUDGET_BYTES = 32 << 20, SMALL_BYTES = 4096 };
+  Fullness before = exhibit->fullness;
+  uint64_t margin =
+      gallery->bytes_pictured > BUDGET_BYTES && now.size > SMALL_BYTES ? now.size / 8 : 0;
+  return now.size > before.size + margin ||
+         (now.size >= before.size && now.bytes_written > before.bytes_written + margin);
+}
+
 void gallery_consider(void *user, const FrameTracker *tracker, size_t index, FrameEvent event,
-                      uint64_t fullness) {
+                      Fullness fullness) {
   Gallery *gallery = user;
   Exhibit *exhibit = exhibit_for(gallery, frames_calls(tracker)->active.items[index].function);
   if (!exhibit) {
@@ -23,10 +34,11 @@ void gallery_consider(void *user, const FrameTracker *tracker, size_t index, Fra
   exhibit->call_count += event == FRAME_BEGINS;
   exhibit->depth += (event == FRAME_BEGINS) - (event == FRAME_ENDS);
   exhibit->greatest_depth = max_u64(exhibit->greatest_depth, exhibit->depth);
-  if (exhibit->has_picture && fullness <= exhibit->fullness)
+  if (exhibit->has_picture && !is_fuller(gallery, exhibit, fullness))
     return;
   exhibit->has_picture = true;
   exhibit->fullness = fullness;
+  gallery->bytes_pictured += fullness.size;
   gallery->failed |= !frames_picture(tracker, index, &exhibit->picture);
 }
 

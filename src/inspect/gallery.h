@@ -7,7 +7,7 @@
 typedef struct {
   FramePicture picture;
   bool has_picture;
-  uint64_t fullness;
+  Fullness fullness;
   uint64_t call_count;
   uint64_t depth, greatest_depth;  // How many of its calls are in progress.
 } Exhibit;
@@ -15,11 +15,12 @@ typedef struct {
 typedef struct {
   VEC(Exhibit) exhibits;  // In the order of their first calls.
   Map by_function;        // Indexes plus one.
+  uint64_t bytes_pictured;
   bool failed;
 } Gallery;
 
 // A FrameHandler.
 void gallery_consider(void *gallery, const FrameTracker *tracker, size_t index, FrameEvent event,
-                      uint64_t fullness);
+                      Fullness fullness);
 void gallery_draw(Text *out, const Gallery *gallery, const Places *places, unsigned columns);
 void gallery_free(Gallery *gallery);

@@ -1,5 +1,6 @@
 #include "inspect/places.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "inspect/backtrace.h"
@@ -61,14 +62,31 @@ static void print_address(void *user, uint64_t address, Text *out) {
     places_add_code_address(out, places, address);
 }
 
+// The statement that made this instruction and no other; or empty.
+static Str statement_of_its_own(const Places *places, uint64_t address, unsigned size) {
+  SourceSpan span = places_span(places, address);
+  if (!span.size || places_span(places, address - 1).start == span.start ||
+      places_span(places, address + size).start == span.start)
+    return STR("");
+  Str text = sources_text(places->sources, span);
+  return isalpha((unsigned char)*text.data) ? text : STR("");
+}
+
 void places_add_instruction(Text *out, const Places *places, uint64_t address) {
   const Machine *machine = places->process->machine;
   IsaCode code = machine_code_at(machine, address);
   IsaPrintStyle style = {.print_address = print_address, .user = (void *)places};
-  if (machine_is_host_function(machine, address))
+  if (machine_is_host_function(machine, address)) {
     text_printf(out, "(built-in %s)", builtin_name(address) ?: "function");
-  else if ((!code.size && !code.program) || !machine->isa->print(out, &code, &style))
-    text_add_string(out, "(no code)");
+    return;
+  }
+  size_t start = out->count;
+  unsigned size = code.size || code.program ? machine->isa->print(out, &code, &style) : 0;
+  Str instead = size ? statement_of_its_own(places, address, size) : STR("(no code)");
+  if (instead.size) {
+    out->count = start;
+    text_add(out, instead);
+  }
 }
 
 void places_add_statement(Text *out, const Places *places, uint64_t address) {

@@ -20,6 +20,7 @@ SourceLine places_line(const Places *places, uint64_t address);
 SourceLine places_written_line(const Places *places, SourcePosition position);
 // Adds the statement at the address, or else its disassembly.
 void places_add_statement(Text *out, const Places *places, uint64_t address);
+// Adds the instruction as it was written, unless its statement made several.
 void places_add_instruction(Text *out, const Places *places, uint64_t address);
 // Adds "name" or "name+8", or else a number.
 void places_add_code_address(Text *out, const Places *places, uint64_t address);

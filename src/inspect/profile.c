@@ -1,5 +1,6 @@
 #include "inspect/profile.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -52,6 +53,8 @@ static void name_mnemonic(Text *name, const Places *places, uint64_t address) {
   }
   places_add_instruction(name, places, address);
   name->count = strcspn(text_string(name), " \t");
+  for (size_t i = 0; i < name->count && !name->failed; i++)
+    name->items[i] = (char)tolower((unsigned char)name->items[i]);
 }
 
 static int compare_numbers(uint64_t a, uint64_t b) {

@@ -62,6 +62,29 @@ static bool drop(void *user, const char *text, size_t size) {
   return text && size;
 }
 
+static void count_finding(void *count, const TrineDiagnostic *diagnostic) {
+  *(int *)count += diagnostic->severity == TRINE_WARNING;
+}
+
+static bool inspect(void *sample) {
+  int findings = 0;
+  TrineMachineOptions options = {.interprets = true, .reporter = {count_finding, &findings}};
+  TrineProgram *program = program_of(sample);
+  bool is_linked = trine_program_link(program);
+  TrineMachine *machine = is_linked ? trine_machine_new(program, &options) : NULL;
+  TrineInspection all = {
+      .checks = true, .draws_frames = true, .traces = true, .profiles = true, .write = drop};
+  bool is_done = trine_machine_inspect(machine, &all) &&
+                 trine_machine_run(machine)->reason == TRINE_STOP_EXIT &&
+                 trine_machine_write_reports(machine);
+  if (is_done)
+    assert_int_equal(findings, 3);
+  else if (trine_machine_error(machine))  // Otherwise it was the guest's call that failed.
+    assert_non_null(strstr(trine_machine_error(machine), "memory"));
+  trine_machine_free(machine);
+  return finish(program, is_linked) && is_done && !has_allocation_failed();
+}
+
 static bool list(void *sample) {
   TrineProgram *program = program_of(sample);
   return finish(program, trine_program_disassemble(program, false, drop, NULL));
@@ -79,6 +102,14 @@ TEST(real_machines) {
       fail_each_allocation(attempts[j], (void *)&samples[i]);
 }
 
+TEST(inspecting) {
+  Sample sample = {"a.s",
+                   "main: stp x29, x30, [sp, #-32]!\n bl f\n cbz x9, 1f\n1: bl malloc\n"
+                   " str x0, [x0, #8]\n bl free\n ldp x29, x30, [sp], #32\n ret\n"
+                   "f: mov x0, 8\n mov x9, 1\n mov x19, 1\n ret\n"};
+  fail_each_allocation(inspect, &sample);
+}
+
 TEST(ucpu) {
   Sample sample = {"a.asm",
                    ".data\ntext: .asciz \"x\"\n.text\nmain: mov x0, text\n sys 24\n halt\n"};
@@ -88,6 +119,7 @@ TEST(ucpu) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(real_machines), cmocka_unit_test(ucpu)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(real_machines), cmocka_unit_test(inspecting),
+                                     cmocka_unit_test(ucpu)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

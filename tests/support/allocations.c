@@ -37,6 +37,10 @@ void __wrap_free(void *block) {
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
+bool has_allocation_failed(void) {
+  return until_failure < 0;
+}
+
 void fail_each_allocation(bool (*attempt)(void *user), void *user) {
   for (int64_t turn = 0;; turn++) {
     live_blocks = 0;

@@ -97,7 +97,7 @@ void checker_begin(Checker *c) {
 bool checker_is_new(Checker *c, Finding finding, uint64_t pc, IrVar var) {
   uint64_t key = pc << 16 | (uint64_t)var << 8 | finding;
   return c->findings.count <= DIAG_MAX_KEPT && !map_get(&c->findings, key) &&
-         map_put(&c->findings, key, true);
+         (map_put(&c->findings, key, true) || diag_out_of_memory(c->diags));
 }
 
 // Adds the address to the text where there is no line to show.

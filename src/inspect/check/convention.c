@@ -37,8 +37,8 @@ void note_writer(Checker *c, uint64_t pc, VarSet writes) {
       keep_vectors(c, &c->callers.items[i]);
   }
   if (!var_set_is_empty(writes) && !map_get(&c->has_writer, pc) &&
-      VEC_PUSH(&c->writers, (Writer){writes, pc}))
-    map_put(&c->has_writer, pc, true);
+      !(VEC_PUSH(&c->writers, (Writer){writes, pc}) && map_put(&c->has_writer, pc, true)))
+    diag_out_of_memory(c->diags);
 }
 
 // The last instruction before a return that writes the variable, among those of the function that
@@ -64,7 +64,8 @@ static uint64_t find_writer(const Checker *c, const Activation *call, IrVar var,
 void follow_call(Checker *c, Activation activation) {
   if (UNLIKELY(c->stack & c->misaligned_bits) && activation.call)
     check_alignment(c, activation.call, "is passed on to a call");
-  if (UNLIKELY(!VEC_RESERVE(&c->callers, 1))) {
+  if (UNLIKELY(!VEC_RESERVE(&c->callers, 1) || !VEC_RESERVE(&c->calls.active, 1))) {
+    diag_out_of_memory(c->diags);
     c->calls.untracked++;
     return;
   }

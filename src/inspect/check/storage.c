@@ -84,7 +84,9 @@ void check_alignment(Checker *c, uint64_t pc, const char *use) {
 void follow_block(Checker *c, uint64_t address, uint64_t old_size, uint64_t new_size,
                   BlockEvent event) {
   c->recent_block = (AddressRange){address, event == BLOCK_RELEASED ? 0 : new_size};
-  map_put(event == BLOCK_RELEASED ? &c->freed_by : &c->allocated_by, address, c->host_call ?: 1);
+  if (!map_put(event == BLOCK_RELEASED ? &c->freed_by : &c->allocated_by, address,
+               c->host_call ?: 1))
+    diag_out_of_memory(c->diags);
   uint64_t kept = event == BLOCK_RESIZED ? min_u64(old_size, new_size) : 0;
   mark_unwritten(c, address + kept, address + max_u64(old_size, new_size) + HEAP_MARGIN);
   if (event == BLOCK_ALLOCATED && !c->prober.marks[address - 1] &&
