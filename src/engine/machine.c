@@ -83,15 +83,18 @@ void machine_forget_code(Machine *machine) {
   machine->memory.translations_are_stale = true;
 }
 
-static void drop_stale_code(Machine *machine) {
-  uint8_t float_modes = machine->cpu.float_env.modes;
-  if (LIKELY(!machine->memory.translations_are_stale && float_modes == machine->lifted_float_modes))
-    return;
-  machine->lifted_float_modes = float_modes;
+static void drop_code(Machine *machine) {
+  machine->lifted_float_modes = machine->cpu.float_env.modes;
   machine->memory.translations_are_stale = false;
   interpreter_forget(machine->interpreter);
   if (machine->compiler)
     machine->compiler->forget(machine->compiler);
+}
+
+static inline void drop_stale_code(Machine *machine) {
+  if (UNLIKELY(machine->memory.translations_are_stale ||
+               machine->cpu.float_env.modes != machine->lifted_float_modes))
+    drop_code(machine);
 }
 
 bool machine_set_breakpoint(Machine *machine, uint64_t address, bool is_set) {

@@ -70,7 +70,7 @@ static bool returns_to_compiled_code(Jit *jit) {
   return false;
 }
 
-static void notice_float_mode(Jit *jit) {
+static inline void notice_float_mode(Jit *jit) {
   FloatEnv env = jit->machine->cpu.float_env;
   if (jit->has_soft_floats || (env.rounding == ROUND_NEAREST_EVEN && !(env.modes & FLOAT_FLUSH)))
     return;
@@ -78,7 +78,7 @@ static void notice_float_mode(Jit *jit) {
   jit_forget(&jit->compiler);
 }
 
-static Progress call_host_function(Machine *machine) {
+static inline Progress call_host_function(Machine *machine) {
   uint64_t pc = machine->cpu.pc;
   uint64_t *budget = &machine->cpu.general[IR_VAR_BUDGET];
   if (*budget == 0 || machine->is_interrupted || machine->breakpoints.count > 0 ||
@@ -137,23 +137,34 @@ static void prepare_to_resume(Jit *jit, uintptr_t code) {
     host_keep_float_flags(machine->cpu.float_env.flags);
 }
 
+static uintptr_t leave_for_function(Jit *jit) {
+  Machine *machine = jit->machine;
+  if (!machine_is_host_function(machine, machine->cpu.pc)) {
+    find_code(jit, true, true);  // It counts as a call, but has its frame already.
+    return interpret_until_code(jit, PROGRESS_JUMPED);
+  }
+  Progress progress = call_host_function(machine);
+  notice_float_mode(jit);
+  bool can_return = progress == PROGRESS_RETURNED && jit->stack_generation == jit->generation;
+  return LIKELY(can_return) ? jit->linkage.stubs[STUB_RETURN] : interpret_until_code(jit, progress);
+}
+
 void jit_resume(Machine *machine, Leaving why, uint64_t value, uint64_t from) {
   Jit *jit = (Jit *)machine->compiler;
   gather_float_flags(jit);
-  Progress progress = PROGRESS_JUMPED;
-  if (why == LEAVE_AT_SITE)
-    progress = leave_at_site(jit, &jit->sites.items.items[value]);
-  else
-    machine->cpu.pc = value;
-  if (why == LEAVE_FOR_STEP)
-    progress =
-        machine_interpret_one(machine) == PROGRESS_STOPPED ? PROGRESS_STOPPED : PROGRESS_RETURNED;
-  if (why == LEAVE_FOR_CODE)
+  machine->cpu.pc = value;
+  uintptr_t code = 0;
+  if (why == LEAVE_FOR_FUNCTION) {
+    code = leave_for_function(jit);
+  } else if (why == LEAVE_AT_SITE) {
+    code = interpret_until_code(jit, leave_at_site(jit, &jit->sites.items.items[value]));
+  } else if (why == LEAVE_FOR_CODE) {
     machine->last_jump = from;
-  // What compiled code calls is a function, and already has its frame.
-  if (why == LEAVE_FOR_FUNCTION && !machine_is_host_function(machine, value))
-    find_code(jit, true, true);
-  prepare_to_resume(jit, interpret_until_code(jit, progress));
+    code = interpret_until_code(jit, PROGRESS_JUMPED);
+  } else if (machine_interpret_one(machine) != PROGRESS_STOPPED) {
+    code = interpret_until_code(jit, PROGRESS_RETURNED);
+  }
+  prepare_to_resume(jit, code);
 }
 
 // The host's own arithmetic in there must not leave flags behind.

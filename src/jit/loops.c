@@ -2,11 +2,17 @@
 //
 // After a peeled round, the way into a loop looks just like the way around it: its pointers are
 // proven, its flags stand for the same registers, and its constants are known. So the loop itself
-// has no work to do for any of them.
+// has no work to do for any of them. Tiny loops are also unrolled, to poll less often.
 
 #include "jit/region.h"
 
-enum { LARGEST_PEELED_LOOP = 96, MOST_NODES_FOR_PEELING = 2500, VISITING = NO_ID - 1 };
+enum {
+  LARGEST_PEELED_LOOP = 96,
+  LARGEST_UNROLLED_LOOP = 16,
+  MOST_DOUBLINGS = 2,
+  MOST_NODES_FOR_COPYING = 2500,
+  VISITING = NO_ID - 1
+};
 
 // Reverse postorder, with each node's likeliest successor straight after it where possible.
 static void sort_nodes(Region *region) {
@@ -135,40 +141,56 @@ static void analyse(Region *region) {
     loops[id].depth = loops[loops[id].parent].depth + 1;
 }
 
-static bool should_peel(const Region *region, LoopId id) {
+static bool is_small(const Region *region, LoopId id, uint32_t largest) {
   const Loop *loop = &region->loops.items[id];
-  return id != 0 && !loop->has_calls && !loop->has_loops && loop->size <= LARGEST_PEELED_LOOP;
+  return id != 0 && !loop->has_calls && !loop->has_loops && loop->size <= largest;
 }
 
-// Every way into a loop now leads to its copy, whose jumps to the header lead to the original.
-static bool peel_loops(Region *region) {
+typedef enum { PEEL, UNROLL } Copying;
+
+// A copy's jumps to the header lead to the original. What leads to the copy is every way into the
+// loop when peeling, and the original's jumps to the header when unrolling.
+static bool leads_to_copy(const Region *region, const Node *from, bool is_copy, NodeId to,
+                          Copying copying) {
+  LoopId loop = region->nodes.items[to].loop;
+  bool is_to_header = region->loops.items[loop].header == to;
+  if (from->loop != loop)
+    return copying == PEEL;
+  return is_copy ? !is_to_header : is_to_header && copying == UNROLL;
+}
+
+static void copy_loops(Region *region, Copying copying, uint32_t largest) {
   NodeId count = (NodeId)region->nodes.count;
+  if (region->failed || count > MOST_NODES_FOR_COPYING)
+    return;
   NodeId *copy_of = region->stack.items;
   for (NodeId id = 0; id < count; id++) {
     Node copy = region->nodes.items[id];
     copy_of[id] = id;
-    if (!should_peel(region, copy.loop))
+    if (!is_small(region, copy.loop, largest))
       continue;
-    copy.is_peeled = true;
+    copy.is_peeled = copying == PEEL;
     copy.first_edge = (uint32_t)region->edges.count;
     for (uint32_t e = 0; e < copy.edge_count; e++)
       region_add_edge(region, region->edges.items[region->nodes.items[id].first_edge + e]);
     copy_of[id] = region_add_node(region, copy);
   }
-  for (NodeId id = 0; id < region->nodes.count && !region->failed; id++) {
+  if (region->failed || region->nodes.count == count)
+    return;
+  for (NodeId id = 0; id < region->nodes.count; id++) {
     const Node *node = &region->nodes.items[id];
     for (uint32_t e = 0; e < node->edge_count; e++) {
       Edge *edge = &region->edges.items[node->first_edge + e];
-      LoopId loop = region->nodes.items[edge->to].loop;
-      if (node->loop != loop || (node->is_peeled && region->loops.items[loop].header != edge->to))
+      if (leads_to_copy(region, node, id >= count, edge->to, copying))
         edge->to = copy_of[edge->to];
     }
   }
-  return region->nodes.count > count;
+  analyse(region);
 }
 
 void order_nodes(Region *region) {
   analyse(region);
-  if (!region->failed && region->nodes.count <= MOST_NODES_FOR_PEELING && peel_loops(region))
-    analyse(region);
+  copy_loops(region, PEEL, LARGEST_PEELED_LOOP);
+  for (int i = 0; i < MOST_DOUBLINGS; i++)
+    copy_loops(region, UNROLL, LARGEST_UNROLLED_LOOP);
 }

@@ -19,9 +19,10 @@ unsigned host_float_flags(void) {
   return flags_of_status(_mm_getcsr());
 }
 
+// Reading MXCSR is slow, and so is loading it with a change. "Inexact" is nearly always set
+// already.
 void host_keep_float_flags(unsigned flags) {
-  if (host_float_flags() & ~flags)
-    _mm_setcsr(_MM_MASK_MASK);
+  _mm_setcsr(_MM_MASK_MASK | (flags & FLOAT_INEXACT ? _MM_EXCEPT_INEXACT : 0));
 }
 
 uint32_t host_enter_float_mode(void) {
