@@ -35,8 +35,12 @@ endif()
 add_library(trine_core STATIC ${TRINE_SOURCES})
 target_link_libraries(trine_core PUBLIC trine_settings m)
 
-include(cmake/tables.cmake OPTIONAL)
-include(cmake/products.cmake OPTIONAL)
+# These pass vectors as two words. Packing those into one host vector makes each read wait.
+set_source_files_properties(src/engine/interpreter.c src/ir/evaluate.c src/ir/evaluate_float.c
+  src/ir/evaluate_lanes.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
+include(cmake/tables.cmake)
+include(cmake/products.cmake)
 
 if(TRINE_TESTS)
   enable_testing()

@@ -69,8 +69,8 @@ static inline bool from_host(double value, unsigned bits, bool is_exact_zero, ui
   return is_exact_zero || (isfinite(value) && fabs(value) > DBL_MIN);
 }
 
-static inline bool host_arithmetic(const LaneOperation *o, uint64_t a, uint64_t b, uint64_t c,
-                                   uint64_t *result) {
+INTEGER_INLINE bool host_arithmetic(const LaneOperation *o, uint64_t a, uint64_t b, uint64_t c,
+                                    uint64_t *result) {
   double x = to_host(a, o->source_bits);
   double y = to_host(b, o->source_bits);
   double value;
@@ -132,8 +132,8 @@ static inline bool host_from_integer(const LaneOperation *o, uint64_t a, uint64_
          from_host((double)(int64_t)value, o->bits, true, result);
 }
 
-static inline bool host_lane(const LaneOperation *o, uint64_t a, uint64_t b, uint64_t c,
-                             const FloatEnv *env, uint64_t *result) {
+INTEGER_INLINE bool host_lane(const LaneOperation *o, uint64_t a, uint64_t b, uint64_t c,
+                              const FloatEnv *env, uint64_t *result) {
   if (o->bits == 16 || o->source_bits == 16 || env->modes & FLOAT_FLUSH)
     return false;
   if (o->op == IR_FCOMPARE)
@@ -153,14 +153,19 @@ static uint64_t evaluate_lane(const LaneOperation *o, uint64_t a, uint64_t b, ui
   return LIKELY(host_lane(o, a, b, c, env, &result)) ? result : soft_lane(o, a, b, c, env);
 }
 
-IrValue ir_evaluate_float(const IrInsn *insn, IrValue a, IrValue b, IrValue c, FloatEnv *env) {
+static Rounding rounding_of(const IrInsn *insn, const FloatEnv *env) {
+  Rounding rounding = (Rounding)(insn->aux & IR_ROUNDING_MASK);
+  return rounding == ROUND_DYNAMIC ? (Rounding)env->rounding : rounding;
+}
+
+static __attribute__((noinline)) IrValue in_any_form(const IrInsn *insn, IrValue a, IrValue b,
+                                                     IrValue c, FloatEnv *env) {
   bool converts =
       insn->op == IR_FCONVERT || insn->op == IR_TO_INTEGER || insn->op == IR_FROM_INTEGER;
   const IrTypeInfo *type = &ir_types[insn->type];
   const IrTypeInfo *source = converts ? &ir_types[ir_source_type(insn)] : type;
-  Rounding rounding = (Rounding)(insn->aux & IR_ROUNDING_MASK);
   LaneOperation o = {insn->op, insn->aux, type->lane_bits, source->lane_bits,
-                     rounding == ROUND_DYNAMIC ? (Rounding)env->rounding : rounding};
+                     rounding_of(insn, env)};
   unsigned lanes = min_u64(type->lanes, source->lanes);
   if (lanes == 1) {
     uint64_t mask = low_mask(o.source_bits);
@@ -175,4 +180,17 @@ IrValue ir_evaluate_float(const IrInsn *insn, IrValue a, IrValue b, IrValue c, F
     lane_set(&result, o.bits, i, insn->op == IR_FCOMPARE ? -lane : lane);
   }
   return result;
+}
+
+// Scalar arithmetic comes first, with its width as a constant.
+IrValue ir_evaluate_float(const IrInsn *insn, IrValue a, IrValue b, IrValue c, FloatEnv *env) {
+  LaneOperation doubles = {insn->op, insn->aux, 64, 64, rounding_of(insn, env)};
+  LaneOperation singles = {insn->op, insn->aux, 32, 32, doubles.rounding};
+  uint64_t result = 0;
+  if (insn->op <= IR_FMA &&
+      (insn->type == IR_F64 ? host_lane(&doubles, a.u64[0], b.u64[0], c.u64[0], env, &result)
+                            : insn->type == IR_F32 &&
+                                  host_lane(&singles, a.u64[0], b.u64[0], c.u64[0], env, &result)))
+    return value_of(result);
+  return in_any_form(insn, a, b, c, env);
 }

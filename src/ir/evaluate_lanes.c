@@ -8,10 +8,13 @@ static IrValue shuffle(IrValue a, IrValue b, IrValue picks) {
   uint8_t table[33] = {0};
   memcpy(table, &a, 16);
   memcpy(table + 16, &b, 16);
-  IrValue result;
-  for (unsigned i = 0; i < 16; i++)
-    result.u8[i] = table[min_u64(picks.u8[i], 32)];
-  return result;
+  uint64_t low = 0;
+  uint64_t high = 0;
+  for (unsigned at = 0; at < 64; at += 8) {
+    low |= (uint64_t)table[min_u64(bit_field(picks.u64[0], at, 8), 32)] << at;
+    high |= (uint64_t)table[min_u64(bit_field(picks.u64[1], at, 8), 32)] << at;
+  }
+  return (IrValue){{low, high}};
 }
 
 static IrValue splat(uint64_t content, unsigned bits) {
@@ -19,23 +22,41 @@ static IrValue splat(uint64_t content, unsigned bits) {
   return (IrValue){.u64 = {half, half}};
 }
 
-static IrValue widen(IrValue a, unsigned bits, bool is_signed) {
-  IrValue result = {0};
-  for (unsigned i = 0; i < 128 / bits; i++)
-    lane_set(&result, bits, i, integer_extend(lane_get(&a, bits / 2, i), bits / 2, is_signed));
-  return result;
-}
-
-INTEGER_INLINE IrValue in_each_lane(IrOp op, unsigned aux, unsigned bits, IrValue a, IrValue b) {
-  IrValue result = {0};
-  for (unsigned i = 0; i < 128 / bits; i++) {
-    uint64_t lane = integer_operate(op, aux, bits, lane_get(&a, bits, i), lane_get(&b, bits, i));
-    lane_set(&result, bits, i, op == IR_COMPARE ? -lane : lane);
+static uint64_t widen_half(uint64_t narrow, unsigned bits, bool is_signed) {
+  uint64_t result = 0;
+  for (unsigned at = 0; at < 64; at += bits) {
+    uint64_t lane = bit_field(narrow, at / 2, bits / 2);
+    result |= ((uint64_t)integer_extend(lane, bits / 2, is_signed) & low_mask(bits)) << at;
   }
   return result;
 }
 
-// With both the operation and the width as constants, the compiler can use the host's vectors.
+static IrValue widen(IrValue a, unsigned bits, bool is_signed) {
+  return (IrValue){
+      {widen_half(a.u64[0], bits, is_signed), widen_half(a.u64[0] >> 32, bits, is_signed)}};
+}
+
+// Lanes are taken from and put into whole words: in memory, a wide read would wait for narrow
+// writes.
+INTEGER_INLINE uint64_t in_half(IrOp op, unsigned aux, unsigned bits, uint64_t a, uint64_t b) {
+  bool is_shift = op >= IR_SHL && op <= IR_ROR;
+  uint64_t result = 0;
+#pragma GCC unroll 4
+  for (unsigned at = 0; at < 64; at += bits) {
+    uint64_t lane = integer_operate(op, aux, bits, bit_field(a, at, bits),
+                                    is_shift ? b : bit_field(b, at, bits));
+    result |= ((op == IR_COMPARE ? -lane : lane) & low_mask(bits)) << at;
+  }
+  return result;
+}
+
+INTEGER_INLINE IrValue in_each_lane(IrOp op, unsigned aux, unsigned bits, IrValue a, IrValue b) {
+  bool is_shift = op >= IR_SHL && op <= IR_ROR;
+  return (IrValue){{in_half(op, aux, bits, a.u64[0], b.u64[0]),
+                    in_half(op, aux, bits, a.u64[1], b.u64[!is_shift])}};
+}
+
+// With both the operation and the width as constants, a lane takes a few instructions.
 INTEGER_INLINE IrValue at_width(IrOp op, unsigned aux, unsigned bits, IrValue a, IrValue b) {
   switch (bits) {
     case 8:
@@ -49,32 +70,31 @@ INTEGER_INLINE IrValue at_width(IrOp op, unsigned aux, unsigned bits, IrValue a,
   }
 }
 
+static IrValue rare_arithmetic(const IrInsn *insn, unsigned bits, IrValue a, IrValue b) {
+  return in_each_lane(insn->op, insn->aux, bits, a, b);
+}
+
 static IrValue arithmetic(const IrInsn *insn, unsigned bits, IrValue a, IrValue b) {
   switch (insn->op) {
-    case IR_ADD:
-      return at_width(IR_ADD, 0, bits, a, b);
-    case IR_SUB:
-      return at_width(IR_SUB, 0, bits, a, b);
-    case IR_MUL:
-      return at_width(IR_MUL, 0, bits, a, b);
-    case IR_COMPARE:
-      return at_width(IR_COMPARE, insn->aux, bits, a, b);
-    case IR_AND:
-    case IR_OR:
-    case IR_XOR:
-    case IR_AND_NOT:
-      bits = 64;
-      break;
-    case IR_SHL:
-    case IR_SHR:
-    case IR_SAR:
-    case IR_ROR:
-      b = splat(b.u64[0], bits);
-      break;
+#define IN_LANES(op) \
+  case op:           \
+    return at_width(op, insn->aux, bits, a, b);
+#define IN_BITS(op) \
+  case op:          \
+    return in_each_lane(op, 0, 64, a, b);
+    IN_LANES(IR_ADD)
+    IN_LANES(IR_SUB)
+    IN_LANES(IR_MUL)
+    IN_LANES(IR_SHL)
+    IN_LANES(IR_SHR)
+    IN_LANES(IR_SAR)
+    IN_BITS(IR_AND)
+    IN_BITS(IR_OR)
+    IN_BITS(IR_XOR)
+    IN_BITS(IR_AND_NOT)
     default:
-      break;
+      return rare_arithmetic(insn, bits, a, b);
   }
-  return at_width(insn->op, insn->aux, bits, a, b);
 }
 
 static IrValue whole_vector(const IrInsn *insn, unsigned bits, IrValue a, IrValue b, IrValue c) {
