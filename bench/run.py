@@ -13,10 +13,10 @@ from inputs import BENCH, Inputs
 from measure import Settings, Table, report
 
 SUITES: dict[str, Callable[[Inputs], Iterator[Table]]] = {suite.__name__: suite for suite in (
-    running.workloads, running.fused, running.compilers, running.executables, running.large,
-    running.libc, running.ucpu, running.hello, running.limits, running.interpreter,
-    inspecting.check, inspecting.profile, inspecting.stepping,
-    assembling.assembler, assembling.disassembler, assembling.branches)}
+    running.workloads, running.extra, running.fused, running.compilers, running.executables,
+    running.large, running.libc, running.ucpu, running.hello, running.limits, running.interpreter,
+    inspecting.check, inspecting.profile, inspecting.stepping, assembling.assembler,
+    assembling.disassembler, assembling.branches)}
 # Suites that are programs in the build folder. Each interleaves, checks and prints by itself.
 PROGRAMS = {"emitter": "bench_emitter", "embedding": "bench_embedding"}
 

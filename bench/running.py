@@ -30,11 +30,20 @@ def beside_both(inputs: Inputs, sources: Sequence[Path], arch: str,
             "native": [inputs.native(sources, *flags)]}
 
 
-def workloads(inputs: Inputs) -> Iterator[Table]:
+def optimised(inputs: Inputs, title: str, sources: Sequence[Path]) -> Iterator[Table]:
     for arch in TRIPLES:
-        yield Table(f"Workloads, gcc -O2, {arch}", "qemu/trine >= 2.5, trine/native <= 1.5",
+        yield Table(f"{title}, gcc -O2, {arch}", "qemu/trine >= 2.5, trine/native <= 1.5",
                     [Row(source.stem, beside_both(inputs, [source], arch, "-O2", UNFUSED))
-                     for source in workload_sources(inputs)])
+                     for source in sources])
+
+
+def workloads(inputs: Inputs) -> Iterator[Table]:
+    return optimised(inputs, "Workloads", workload_sources(inputs))
+
+
+def extra(inputs: Inputs) -> Iterator[Table]:
+    """Other algorithms, which show whether gains on the workloads carry over."""
+    return optimised(inputs, "Further programs", sorted(BENCH.glob("extra/*.c")))
 
 
 def fused(inputs: Inputs) -> Iterator[Table]:
