@@ -45,12 +45,14 @@ static IrRef as_type(IrBuilder *ir, IrType type, IrRef ref) {
   return ir_extend(ir, ref, bits_of(type), false);
 }
 
+static bool is_extension(const IrBuilder *ir, IrRef ref) {
+  return ir_at(ir, ref)->op == IR_SIGN_EXTEND && ir_at(ir, ref)->aux == 32;
+}
+
 // Whether both operands are sign-extended words, and one of them only by an explicit extension.
-static bool are_words(const IrBuilder *ir, const IrInsn *insn) {
-  return insn->type == IR_I64 && ir_bits(ir, insn->a).signed_width <= 32 &&
-         ir_bits(ir, insn->b).signed_width <= 32 &&
-         (ir_at(ir, insn->a)->op == IR_SIGN_EXTEND || ir_at(ir, insn->b)->op == IR_SIGN_EXTEND) &&
-         (fold_low_bits(ir, insn->a, 32) != insn->a || fold_low_bits(ir, insn->b, 32) != insn->b);
+static bool are_words(const IrBuilder *ir, IrType type, IrRef a, IrRef b) {
+  return type == IR_I64 && ir_bits(ir, a).signed_width <= 32 && ir_bits(ir, b).signed_width <= 32 &&
+         (is_extension(ir, a) || is_extension(ir, b));
 }
 
 static IrRef fold_rotation(IrBuilder *ir, const IrInsn *insn) {
@@ -117,7 +119,7 @@ static IrRef fold_logic(IrBuilder *ir, IrInsn *insn) {
     return fold_mask(ir, insn, const_of(ir, insn));
   if (equals(ir, insn->b, 0))
     return as_type(ir, insn->type, insn->a);
-  if (are_words(ir, insn))
+  if (are_words(ir, insn->type, insn->a, insn->b))
     return ir_extend(ir, ir_binary(ir, insn->op, IR_I32, insn->a, insn->b), 32, true);
   if (insn->op == IR_XOR && equals(ir, insn->b, 1))
     return inverted(ir, insn->a);
@@ -196,7 +198,7 @@ static IrRef fold_compare(IrBuilder *ir, IrInsn *insn) {
   IrCompare compare = insn->aux;
   if (ir_is_const(ir, insn->a))
     return ir_compare(ir, insn->type, swapped[compare], insn->b, insn->a);
-  if (are_words(ir, insn))
+  if (are_words(ir, insn->type, insn->a, insn->b))
     return ir_compare(ir, IR_I32, compare, insn->a, insn->b);
   if (equals(ir, insn->b, 1) && (compare == IR_BELOW || compare == IR_ABOVE_EQ))
     return ir_compare(ir, insn->type, compare == IR_BELOW ? IR_EQ : IR_NE, insn->a,
@@ -211,6 +213,8 @@ static IrRef fold_compare(IrBuilder *ir, IrInsn *insn) {
 static IrRef fold_select(IrBuilder *ir, const IrInsn *insn) {
   if (ir_is_const(ir, insn->a) || insn->b == insn->c)
     return as_type(ir, insn->type, equals(ir, insn->a, 0) ? insn->c : insn->b);
+  if (are_words(ir, insn->type, insn->b, insn->c))
+    return ir_extend(ir, ir_select(ir, IR_I32, insn->a, insn->b, insn->c), 32, true);
   if (ir_bits(ir, insn->a).width > 1)
     return 0;
   if (equals(ir, insn->b, 1) && equals(ir, insn->c, 0))

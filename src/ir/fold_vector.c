@@ -88,6 +88,10 @@ IrRef fold_vector(IrBuilder *ir, IrInsn *insn) {
       return fold_from_general(ir, insn);
     case IR_KEEP_LOW:
       return fold_keep_low(ir, insn);
+    case IR_SHL:
+    case IR_SHR:
+    case IR_SAR:
+      return ir_bits(ir, insn->b).width == 0 ? keep_low(ir, insn->a, size) : 0;
     case IR_WIDEN:
       insn->a = fold_low_bytes(ir, insn->a, 8);
       return 0;

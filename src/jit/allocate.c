@@ -46,7 +46,10 @@ static uint32_t next_use(const Generator *g, Value *value) {
 static bool store_at_home(Generator *g, IrRef ref) {
   for (unsigned i = 0; i < g->region->var_count; i++) {
     IrVar var = g->region->vars[i];
-    if (g->current[var] != ref)
+    const IrInsn *current = insn_at(g, g->current[var]);
+    bool is_its_word =
+        current->op == IR_SIGN_EXTEND && current->a == ref && g->stored[var] != g->current[var];
+    if (g->current[var] != ref && !is_its_word)
       continue;
     Value *old = lives_at(g, g->stored[var], g->now) ? value_of_ref(g, g->stored[var]) : NULL;
     if (old && old->home == var && old->reg == NO_REG && old->spill < 0)

@@ -8,7 +8,7 @@ enum { MOST_LIFTED_OPERATIONS = 3000, MOST_BLOCK_NODES = 1000 };
 static bool continues_block(const Region *region, const Node *before, NodeId id) {
   const Node *node = &region->nodes.items[id];
   bool flows_on =
-      before->ending <= END_BRANCH || (before->ending == END_SWITCH && before->edge_count == 1);
+      before->ending <= END_CHOICE || (before->ending == END_SWITCH && before->edge_count == 1);
   return flows_on && region->edges.items[before->first_edge].to == id &&
          node->predecessor_count == 1 && node->loop == before->loop;
 }

@@ -5,7 +5,7 @@
 // which the loops nest as they were written.
 
 #include "engine/profile.h"
-#include "jit/region.h"
+#include "jit/flow.h"
 
 enum {
   LARGEST_INLINED_LEAF = 100,
@@ -16,83 +16,6 @@ enum {
   NOT_INLINED = 1 << 20,
   LOOP_ENTRY_FRAME = 1,
 };
-
-// A new mode may need other code. And testing the condition flags may compare floats again, which
-// must not raise anew what has since been cleared.
-static bool needs_interpreter(const Isa *isa, const IrInsn *insn) {
-  return insn->op == IR_HOST ||
-         (insn->op == IR_ENV_SET && (insn->aux != IR_ENV_FLAGS || isa->has_flags));
-}
-
-static void summarise(const Isa *isa, Lifted *lifted, const IrBuilder *ir) {
-  for (IrRef ref = lifted->first; ref < lifted->end; ref++) {
-    const IrInsn *insn = ir_at(ir, ref);
-    if (insn->op == IR_GET)
-      lifted->read |= var_bit(insn->aux);
-    if (insn->op == IR_SET)
-      lifted->written |= var_bit(insn->aux);
-    lifted->has_effects |=
-        insn->op == IR_STORE || insn->op == IR_COUNT || insn->op == IR_FLOAT_HELPER ||
-        ((insn->op == IR_ENV_GET || insn->op == IR_ENV_SET) && insn->aux == IR_ENV_FLAGS);
-    lifted->needs_interpreter |= needs_interpreter(isa, insn);
-  }
-}
-
-// The instruction's index, or NO_ID on failure.
-static uint32_t lift(Region *region, uint64_t pc) {
-  uint64_t known = map_get(&region->instruction_at, pc);
-  if (known)
-    return (uint32_t)known - 1;
-  IrBuilder *ir = &region->lifted;
-  ir_start_block(ir);
-  Lifted lifted = {.first = (IrRef)ir->code.count};
-  lifted.size = machine_lift(region->machine, ir, pc);
-  lifted.end = (IrRef)ir->code.count;
-  summarise(region->machine->isa, &lifted, ir);
-  region->failed |= ir->failed || !VEC_PUSH(&region->instructions, lifted) ||
-                    !map_put(&region->instruction_at, pc, region->instructions.count);
-  return region->failed ? NO_ID : (uint32_t)region->instructions.count - 1;
-}
-
-typedef enum { FLOW_ON, FLOW_BRANCH, FLOW_JUMP, FLOW_CALL, FLOW_RETURN, FLOW_UNKNOWN } FlowKind;
-
-// Where an instruction has been seen to lead.
-typedef struct {
-  FlowKind kind;
-  uint64_t next;
-  uint64_t target;
-  bool is_computed;
-  const uint64_t *targets;  // Of a computed jump or call; none when there were too many.
-  size_t target_count;
-  uint32_t counts[2];
-} Flow;
-
-static Flow flow_of(Region *region, uint64_t pc) {
-  uint32_t index = lift(region, pc);
-  if (index == NO_ID || region->instructions.items[index].size == 0 ||
-      machine_has_breakpoint(region->machine, pc))
-    return (Flow){.kind = FLOW_UNKNOWN};
-  const Lifted *lifted = &region->instructions.items[index];
-  const IrInsn *last = ir_at(&region->lifted, lifted->end > lifted->first ? lifted->end - 1 : 0);
-  Flow flow = {.kind = FLOW_ON, .next = pc + lifted->size, .target = last->imm};
-  bool always_faults = last->op == IR_FAULT_IF && ir_is_const(&region->lifted, last->a);
-  if (last->op != IR_BRANCH && last->op != IR_JUMP && !always_faults)
-    return flow;
-  const JumpProfile *profile = machine_profile_at(region->machine, pc);
-  if (!profile || always_faults || lifted->needs_interpreter)
-    return (Flow){.kind = FLOW_UNKNOWN};
-  if (last->op == IR_BRANCH) {
-    memcpy(flow.counts, profile->counts, sizeof flow.counts);
-    flow.kind = flow.counts[0] || flow.counts[1] ? FLOW_BRANCH : FLOW_UNKNOWN;
-    return flow;
-  }
-  flow.kind = FLOW_JUMP + last->aux;
-  flow.target = ir_at(&region->lifted, last->a)->imm;
-  flow.is_computed = !ir_is_const(&region->lifted, last->a);
-  flow.targets = profile->targets.items;
-  flow.target_count = profile->has_too_many_targets ? 0 : profile->targets.count;
-  return flow;
-}
 
 typedef struct {
   uint64_t pcs[LARGEST_INLINED_LEAF];
@@ -115,7 +38,7 @@ static uint64_t measure_callee(Region *region, uint64_t pc) {
   bool makes_calls = false;
   bool returns = false;
   for (size_t i = 0; i < walk.count && !walk.is_too_large; i++) {
-    Flow flow = flow_of(region, walk.pcs[i]);
+    Flow flow = observed_flow(region, walk.pcs[i]);
     bool is_switch = flow.kind == FLOW_JUMP && flow.is_computed;
     if (machine_is_host_function(region->machine, walk.pcs[i]) || walk.pcs[i] >= CODE_SPACE ||
         (is_switch && flow.target_count != 1))
@@ -160,7 +83,7 @@ static NodeId node_for(Region *region, const Node *from, uint32_t frame, uint64_
   uint64_t known = map_get(&region->node_at, key);
   if (known && region->nodes.items[known - 1].pc == pc)
     return (NodeId)known - 1;
-  NodeId id = add_node(region, pc, frame, lift(region, pc));
+  NodeId id = add_node(region, pc, frame, lift_at(region, pc));
   region->failed |= !map_put(&region->node_at, key, id + 1);
   return id;
 }
@@ -181,7 +104,14 @@ static NodeId add_link(Region *region, const Node *like, uint32_t lifted, uint32
   return region_add_node(region, link);
 }
 
-static Ending connect_branch(Region *region, const Node *node, const Flow *flow) {
+static Ending connect_branch(Region *region, Node *node, const Flow *flow) {
+  uint64_t join = 0;
+  uint32_t choice = lift_as_choice(region, node->pc, flow, &join);
+  if (choice != NO_ID) {
+    node->lifted = choice;
+    add_edge(region, node, node->frame, join);
+    return END_CHOICE;
+  }
   bool likely = flow->counts[1] > flow->counts[0];
   unsigned total = bit_length((uint64_t)flow->counts[0] + flow->counts[1]);
   for (int i = 0; i < 2; i++) {
@@ -248,7 +178,7 @@ static Ending connect(Region *region, Node *node) {
     node->lifted = NO_ID;
     return frame.depth == 0 ? END_JUMP_OUT : END_INTERPRET;
   }
-  Flow flow = flow_of(region, node->pc);
+  Flow flow = observed_flow(region, node->pc);
   switch (flow.kind) {
     case FLOW_ON:
       if (region->instructions.items[node->lifted].needs_interpreter)

@@ -141,13 +141,6 @@ IrRef run_emit(FloatRun *run, IrInsn insn, bool may_open) {
   return result;
 }
 
-void run_set(FloatRun *run, IrVar var, IrRef value) {
-  if (run->is_open)
-    run->region->ir.vars[var] = value;
-  else
-    ir_set(&run->region->ir, var, value);
-}
-
 void run_close(FloatRun *run) {
   if (!run->is_open)
     return;

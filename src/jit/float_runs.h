@@ -23,8 +23,8 @@ typedef struct {
 
 // Adds any operation but a SET to Region.ir. Scalar float arithmetic opens a run if `may_open`.
 IrRef run_emit(FloatRun *run, IrInsn insn, bool may_open);
-void run_set(FloatRun *run, IrVar var, IrRef value);
-// Between instructions. Does nothing if no run is open.
+// While a run is open, variables are set only in IrBuilder.vars. This adds their SETs, between
+// instructions. Does nothing if no run is open.
 void run_close(FloatRun *run);
 
 static inline bool run_is_full(const FloatRun *run) {

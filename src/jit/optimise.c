@@ -19,7 +19,8 @@ typedef struct {
   IrRef first_lifted;
   IrRef float_flags;  // As read, if nothing can have raised any since.
   FloatRun run;
-  bool may_run;  // This instruction may be part of a run.
+  bool may_run;    // This instruction may be part of a run.
+  bool is_trying;  // One way of a choice.
   bool owes_poll;
   bool has_ended;
 } Optimiser;
@@ -37,7 +38,7 @@ static void pay_poll(Optimiser *o) {
 
 // No path through the region is longer than the region, without passing this check again.
 static void check_budget(Optimiser *o) {
-  IrRef longest = ir_const(o->ir, o->region->nodes.count);
+  IrRef longest = ir_const(o->ir, o->region->nodes.count * (1 + LONGEST_CHOSEN_WAY));
   IrRef budget = ir_get(o->ir, IR_VAR_BUDGET);
   ir_fault_if(o->ir, ir_compare(o->ir, IR_I64, IR_LT, budget, longest), GUARD_STOP, 0);
 }
@@ -104,16 +105,23 @@ static IrRef copy_instruction(Optimiser *o, const Lifted *lifted, bool is_trial)
   return flow_operand;
 }
 
+static void set_var(Optimiser *o, IrVar var, IrRef value) {
+  if (o->is_trying || o->run.is_open)
+    o->ir->vars[var] = value;
+  else
+    ir_set(o->ir, var, value);
+}
+
 static void commit_instruction(Optimiser *o, const Lifted *lifted) {
   for (IrRef ref = lifted->first; ref < lifted->end && !o->region->failed; ref++) {
     const IrInsn *insn = ir_at(&o->region->lifted, ref);
     if (insn->op == IR_COUNT)
       ir_emit(o->ir, *insn);
     if (insn->op == IR_SET)
-      run_set(&o->run, (IrVar)insn->aux, copy_of(o, insn->a));
+      set_var(o, (IrVar)insn->aux, copy_of(o, insn->a));
   }
   if (o->region->machine->counts_instructions)
-    run_set(&o->run, IR_VAR_BUDGET,
+    set_var(o, IR_VAR_BUDGET,
             ir_binary_const(o->ir, IR_SUB, IR_I64, ir_get(o->ir, IR_VAR_BUDGET), 1));
 }
 
@@ -182,6 +190,30 @@ static void copy_switch(Optimiser *o, IrRef target, const Edge *edges) {
   end_block(o, END_NEXT, 0, edges, 1);
 }
 
+// Runs one of a choice's ways for the variables that it would leave, and leaves them as they were.
+static void try_way(Optimiser *o, const Lifted *choice, size_t way, IrRef results[IR_VECTOR_VARS]) {
+  IrRef before[IR_VECTOR_VARS];
+  memcpy(before, o->ir->vars, sizeof before);
+  o->is_trying = true;
+  for (size_t i = 0; i < choice->way_lengths[way]; i++) {
+    const Lifted *lifted = &o->region->instructions.items[choice->ways[way][i]];
+    copy_instruction(o, lifted, false);
+    commit_instruction(o, lifted);
+  }
+  o->is_trying = false;
+  memcpy(results, o->ir->vars, sizeof before);
+  memcpy(o->ir->vars, before, sizeof before);
+}
+
+static void copy_choice(Optimiser *o, const Lifted *choice, IrRef is_taken) {
+  IrRef results[2][IR_VECTOR_VARS];
+  try_way(o, choice, 0, results[0]);
+  try_way(o, choice, 1, results[1]);
+  unsigned var = 0;
+  for (VarSet rest = o->region->tracked & bank_vars(false); take_var(&rest, &var);)
+    set_var(o, (IrVar)var, ir_select(o->ir, IR_I64, is_taken, results[1][var], results[0][var]));
+}
+
 static void copy_node(Optimiser *o, bool is_last) {
   const Node *node = o->node;
   const Edge *edges = &o->region->edges.items[node->first_edge];
@@ -209,6 +241,8 @@ static void copy_node(Optimiser *o, bool is_last) {
   if (strays && node->edge_count == 1)
     guard_guess(o->region, o->node, strays);
   commit_instruction(o, lifted);
+  if (node->ending == END_CHOICE)
+    copy_choice(o, lifted, operand);
   if (node->edge_count == 2)
     branch_to(o, strays, &edges[1]);
   if (is_last && !o->has_ended)

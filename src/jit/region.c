@@ -43,7 +43,7 @@ void region_free(Region *region) {
 }
 
 void region_print(Text *out, const Region *region) {
-  static const char *const endings[] = {"next", "branch", "switch",   "call",
+  static const char *const endings[] = {"next", "branch", "choice",   "switch",   "call",
                                         "step", "return", "jump out", "interpret"};
   for (size_t id = 0; id < region->blocks.count; id++) {
     const Block *block = &region->blocks.items[id];

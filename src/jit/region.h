@@ -2,6 +2,7 @@
 //
 // It is built in stages, one file each:
 //   discover.c  lifts instructions into a graph of nodes, following the interpreter's profile
+//   flow.c      lifts each instruction for that, and turns short diamonds into choices
 //   loops.c     orders the nodes, finds loops, and peels the first round off small ones
 //   blocks.c    groups nodes into blocks, which have one entry and any number of exits
 //   optimise.c  rebuilds each block's IR until what is known at every entry holds
@@ -22,7 +23,7 @@ typedef uint32_t LoopId;  // 0 is the region itself.
 // Compiled code lies below this, and finds other code through a table with a slot per address.
 #define CODE_SPACE ((uint64_t)1 << 31)
 
-enum { REGION_MOST_NODES = 4000, SWITCH_MOST_SLOTS = 1 << 15 };
+enum { REGION_MOST_NODES = 4000, SWITCH_MOST_SLOTS = 1 << 15, LONGEST_CHOSEN_WAY = 4 };
 
 // The JIT's own guards have the kinds that no lifter uses. Trips of the first two lead to compiling
 // again, without the guess made at the pc in the guard's imm, or without runs of floats.
@@ -34,6 +35,7 @@ enum { REGION_MOST_NODES = 4000, SWITCH_MOST_SLOTS = 1 << 15 };
 typedef enum {
   END_NEXT,    // One edge.
   END_BRANCH,  // The likelier edge, then the other if it was ever taken.
+  END_CHOICE,  // One edge, to where a branch's two ways join.
   END_SWITCH,  // An edge for each target seen. One of several leads to the instruction again.
   END_CALL,    // These two have an edge to an empty node, where control comes back.
   END_STEP,    // The interpreter runs this one instruction.
@@ -49,6 +51,9 @@ typedef struct {
   bool needs_interpreter;
   bool has_effects;  // Beyond variables and float flags, so it can't be part of a run.
   VarSet read, written;
+  // For a branch made into a choice: the instructions if it is not taken, and if it is.
+  uint8_t way_lengths[2];
+  uint32_t ways[2][LONGEST_CHOSEN_WAY];
 } Lifted;
 
 typedef struct {
@@ -120,7 +125,7 @@ typedef struct {
   // In Region.ir. A BRANCH's imm is an index into Region.exits.
   IrRef first, first_mark, end;
   uint32_t first_exit, exit_count;
-  uint8_t ending;  // Ending. With END_BRANCH folded into the IR, it is END_NEXT.
+  uint8_t ending;  // Ending. END_BRANCH and END_CHOICE become END_NEXT.
   IrRef target;    // Of a switch, call, return or jump.
   const Node *last;
 
