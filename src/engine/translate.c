@@ -29,6 +29,7 @@ typedef struct {
   Probe *probe;  // Of this instruction, or NULL.
   IrRef first_access;
   IrRef first_set[IR_VAR_COUNT];
+  bool is_set_again[IR_VAR_COUNT];
   IrRef read[IR_VAR_COUNT];
   Value values[MOST_TEMPORARIES];
 } Translator;
@@ -95,6 +96,7 @@ static void find_uses(Translator *t) {
   IrRef count = (IrRef)t->ir->code.count;
   memset(t->values, 0, count * sizeof *t->values);
   memset(t->first_set, 0, sizeof t->first_set);
+  memset(t->is_set_again, 0, sizeof t->is_set_again);
   memset(t->read, 0, sizeof t->read);
   t->last_fault = t->first_access = 0;
   for (IrRef ref = count - 1; ref > 0; ref--) {
@@ -109,8 +111,10 @@ static void find_uses(Translator *t) {
       operand->use_count++;
       operand->last_use = (IrRef)max_u64(operand->last_use, used_at);
     }
-    if (insn->op == IR_SET)
+    if (insn->op == IR_SET) {
+      t->is_set_again[insn->aux] = t->first_set[insn->aux] != 0;
       t->first_set[insn->aux] = t->values[insn->a].stored_by = ref;
+    }
     if (insn->op == IR_GET)
       t->read[insn->aux] = ref;
     if (ir_ops[insn->op].effect == IR_ACCESS && !t->last_fault)
@@ -131,7 +135,7 @@ static uint64_t *place_result(Translator *t, IrRef ref) {
     return value->place;
   unsigned var = ir_at(t->ir, value->stored_by)->aux;
   bool old_is_needed = t->read[var] && t->values[t->read[var]].last_use > ref;
-  if (!old_is_needed && t->first_set[var] == value->stored_by && t->ir->vars[var] == ref)
+  if (!old_is_needed && !t->is_set_again[var])
     value->place = variable(t, var);
   return value->place;
 }
