@@ -108,3 +108,28 @@ def branches(inputs: Inputs) -> Iterator[Table]:
                    inputs.written(f"{name}-{size}.s", lambda: text(count))]
             for size, count in (("100K", 100_000), ("1M", 1_000_000))}))
     yield table
+
+
+def copies(source: Path, count: int) -> str:
+    """One source made of copies of a compiler's output, each with its own names: NAME_COPY."""
+    text = re.sub(r"(?m)^\t\.(attribute|file)\s.*\n", "", source.read_text())
+    defined = set(re.findall(r"(?m)^([\w.]+):", text) +
+                  re.findall(r"(?m)^\t\.(?:set|comm)\s+([\w.]+)", text))
+    marked = re.sub(r"[\w.]+", lambda word: word[0] + "\0" * (word[0] in defined), text)
+    return "".join(marked.replace("\0", f"_{copy}") for copy in range(count))
+
+
+def scaling(inputs: Inputs) -> Iterator[Table]:
+    table = Table("SQLite, and ten copies of it in one source", "10x/1x near 10, in memory too",
+                  shows_memory=True)
+    for arch in TRIPLES:
+        assembly = inputs.assembly(inputs.sqlite(), arch, *sqlite_flags(inputs))
+        sources = {f"{count}x": inputs.written(f"sqlite-{count}x-{arch}.s",
+                                               lambda: copies(assembly, count))
+                   for count in (1, 10)}
+        for job, words in (("as", ["as", "-o", f"{inputs.folder}/trine.o"]),
+                           ("link and call", ["--call", "sqlite3_libversion_number_0()"]),
+                           ("dis", ["dis", "-o", "/dev/null"])):
+            table.rows.append(Row(f"{job} {arch}", {size: [inputs.trine, *words, source]
+                                                    for size, source in sources.items()}))
+    yield table

@@ -16,7 +16,7 @@ SUITES: dict[str, Callable[[Inputs], Iterator[Table]]] = {suite.__name__: suite 
     running.workloads, running.extra, running.fused, running.compilers, running.executables,
     running.large, running.libc, running.ucpu, running.hello, running.limits, running.interpreter,
     inspecting.check, inspecting.profile, inspecting.stepping, assembling.assembler,
-    assembling.disassembler, assembling.branches)}
+    assembling.disassembler, assembling.branches, assembling.scaling)}
 # Suites that are programs in the build folder. Each interleaves, checks and prints by itself.
 PROGRAMS = {"emitter": "bench_emitter", "embedding": "bench_embedding"}
 

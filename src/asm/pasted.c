@@ -110,6 +110,16 @@ static void make_plain(Str text, Text *out) {
   }
 }
 
+// Where there are line feeds, a carriage return is only a blank.
+static bool has_only_carriage_returns(Str text) {
+  return !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size);
+}
+
+static void use_line_feeds(Str text, Text *out) {
+  for (size_t i = 0; i < text.size; i++)
+    text_add_char(out, text.data[i] == '\r' ? '\n' : text.data[i]);
+}
+
 static const Source *replace(Sources *sources, const Source *source, Text *text, Diags *diags) {
   bool is_same = !text->failed && str_equal(text_view(text), source->text);
   Source *copy =
@@ -127,6 +137,11 @@ const Source *asm_clean_source(Sources *sources, const Source *source, Diags *di
   Utf16Order order = utf16_order(source->text);
   if (order != NOT_UTF16) {
     decode_utf16(source->text, order, &text);
+    source = replace(sources, source, &text, diags);
+  }
+  if (source && has_only_carriage_returns(source->text)) {
+    text = (Text){0};
+    use_line_feeds(source->text, &text);
     source = replace(sources, source, &text, diags);
   }
   if (!source || is_ascii(source->text))

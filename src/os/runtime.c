@@ -12,7 +12,9 @@ enum { MAX_STACK_BYTES = 8 << 20, MIN_STACK_BYTES = 16 << 10, RANDOM_BYTES = 16 
 #define MAX_MEMORY_SIZE ((uint64_t)64 << 30)
 
 static bool fail_to_reserve(const Process *process) {
-  return diag_error(process->options.diags, NO_SPAN, "can't reserve memory for the program");
+  Diags *diags = process->options.diags;
+  diag_error(diags, NO_SPAN, "can't reserve memory for the program");
+  return diag_hint(diags, "it takes 2 GiB of address space or more, which ulimit -v must allow");
 }
 
 static bool fail_to_fit(const Process *process, uint64_t needed) {

@@ -36,7 +36,8 @@ static bool load(Process *process) {
     return diag_out_of_memory(diags);
   if (!load_memory(process, program))
     return diag_error(diags, NO_SPAN, "can't reserve %" PRIu64 " bytes for the program's memory",
-                      program->memory_size);
+                      program->memory_size) ||
+           diag_hint(diags, "lower --mem-size, or raise ulimit -v");
   host->random = process_seed(process);
   // They lie just below the heap. If the data leaves no room there, the heap supplies them later.
   host->has_buffers = data_end(process->image) + BUFFER_COUNT * BUFFER_BYTES <= program->heap_base;

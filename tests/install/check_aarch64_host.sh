@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 mkdir -p "$1"/{apt/lists/partial,emulated}
 build=$(realpath "$1")
-libraries=(libjansson-dev)
+libraries=(libjansson-dev libedit-dev libbsd-dev libncurses-dev)
 
 apt=(apt-get --quiet=2 -o APT::Architecture=arm64 -o APT::Architectures=arm64
   -o "Dir::State::Lists=$build/apt/lists" -o Dir::State::status=/dev/null

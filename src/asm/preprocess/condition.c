@@ -126,7 +126,7 @@ static bool read_operand(Evaluation *e, Value *value) {
 }
 
 static bool read_nested(Evaluation *e, bool (*read)(Evaluation *, Value *), Value *value) {
-  if (e->depth == PP_MAX_NESTING)
+  if (e->depth > PP_MAX_NESTING)
     return pp_error(e->pp, "this condition is nested more than %d deep", PP_MAX_NESTING);
   e->depth++;
   bool ok = read(e, value);
