@@ -7,7 +7,7 @@
 enum {
   BYTES_A_LINE = 16,
   // Source can't skip addresses, so it must spell out every zero below the last byte of data.
-  MAX_SOURCE_ZEROS = 1 << 24,
+  MAX_SOURCE_ZEROS = 1 << 20,
 };
 
 typedef struct {
