@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 import assembling
+import debugging
 import inspecting
 import running
 from inputs import BENCH, Inputs
@@ -15,8 +16,8 @@ from measure import Settings, Table, report
 SUITES: dict[str, Callable[[Inputs], Iterator[Table]]] = {suite.__name__: suite for suite in (
     running.workloads, running.extra, running.fused, running.compilers, running.executables,
     running.large, running.libc, running.ucpu, running.hello, running.limits, running.interpreter,
-    inspecting.check, inspecting.profile, inspecting.stepping, assembling.assembler,
-    assembling.disassembler, assembling.branches, assembling.scaling)}
+    inspecting.check, inspecting.profile, inspecting.stepping, debugging.continuing,
+    assembling.assembler, assembling.disassembler, assembling.branches, assembling.scaling)}
 # Suites that are programs in the build folder. Each interleaves, checks and prints by itself.
 PROGRAMS = {"emitter": "bench_emitter", "embedding": "bench_embedding"}
 

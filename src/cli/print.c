@@ -23,10 +23,6 @@ typedef struct {
   bool has_colour;
 } Printer;
 
-static bool is_continuation(char byte) {
-  return (byte & 0xc0) == 0x80;
-}
-
 // The size of the UTF-8 character that starts the text, or 0 when none does.
 static size_t decode_character(const char *text, size_t size, uint32_t *code) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <trine/trine.h>
 
+// Of a UTF-8 character.
+static inline bool is_continuation(char byte) {
+  return (byte & 0xc0) == 0x80;
+}
+
 // Returns the number of terminal columns that it took. Tabs go to the next multiple of 8 columns,
 // counting from `column`.
 size_t print_escaped(FILE *stream, const char *text, size_t size, size_t column);

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <termcap.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,7 +27,9 @@ enum {
   FIXED_ROWS = 3,  // The status, the prompt and the hints.
   LEAST_ROWS = 16,
   LEAST_COLUMNS = 60,
-  TICKS_PER_SECOND = 10,  // How often a running program's output is drawn.
+  // A running program's output is drawn at once, unless there is a flood of it.
+  TICKS_PER_SECOND = 10,
+  PAINTS_PER_TICK = 6,
 };
 
 enum { MARK_PAIR = 1, TITLE_PAIR };
@@ -54,7 +57,7 @@ struct Screen {
   char *panes[TRINE_PANE_COUNT];
   char *input;  // The line that the program is reading.
   size_t input_used;
-  int64_t last_tick;
+  int64_t last_tick, writes_in_tick;
   bool covers_output;
   attr_t marked, titled;
 };
@@ -66,15 +69,35 @@ static void on_resize(int number) {
   was_resized = true;
 }
 
-static ssize_t tail_add(void *cookie, const char *bytes, size_t size) {
-  Tail *tail = cookie;
+static void tail_add(Tail *tail, char byte) {
+  if (tail->size == KEPT_BYTES) {
+    tail->size /= 2;
+    memcpy(tail->text, tail->text + tail->size, tail->size);
+  }
+  tail->text[tail->size++] = byte;
+  tail->line_count += byte == '\n';
+}
+
+// Breaks the last line if it is too long for the screen, at a space if it has one.
+static void wrap_last_line(Tail *tail) {
+  char *space = NULL;
+  int columns = 0;
+  for (char *at = tail->text + tail->size; at > tail->text && *--at != '\n';) {
+    columns += !is_continuation(*at);
+    space = space ? space : *at == ' ' ? at : NULL;
+  }
+  if (columns > COLS && space) {
+    *space = '\n';
+    tail->line_count++;
+  } else if (columns > COLS) {
+    tail_add(tail, '\n');
+  }
+}
+
+static ssize_t write_to_console(void *console, const char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
-    if (tail->size == KEPT_BYTES) {
-      tail->size /= 2;
-      memcpy(tail->text, tail->text + tail->size, tail->size);
-    }
-    tail->text[tail->size++] = bytes[i];
-    tail->line_count += bytes[i] == '\n';
+    tail_add(console, bytes[i]);
+    wrap_last_line(console);
   }
   return (ssize_t)size;
 }
@@ -84,7 +107,7 @@ static ssize_t tail_add(void *cookie, const char *bytes, size_t size) {
 // The text has no control characters but the marks.
 static void put_line(const Screen *screen, const char *text, size_t size, int columns) {
   for (size_t at = 0, count; at < size && columns > 0; at += count) {
-    for (count = 1; at + count < size && (text[at + count] & 0xc0) == 0x80;)
+    for (count = 1; at + count < size && is_continuation(text[at + count]);)
       count++;
     if (text[at] == TRINE_MARK_ON || text[at] == TRINE_MARK_OFF) {
       attrset(text[at] == TRINE_MARK_ON ? screen->marked : A_NORMAL);
@@ -212,6 +235,10 @@ static Area console_area(const Screen *screen) {
   return area;
 }
 
+static int put_on_terminal(int byte) {
+  return fputc(byte, stderr);
+}
+
 static void paint(Screen *screen, bool is_running) {
   int prompt_row = LINES - 2;
   erase();
@@ -230,7 +257,8 @@ static void paint(Screen *screen, bool is_running) {
   mvaddnstr(LINES - 1, 0, hints, COLS - 1);
   attrset(A_NORMAL);
   // The line editor has written on these rows and moved the cursor, unknown to curses.
-  mvcur(-1, -1, getcury(curscr), getcurx(curscr));
+  tputs(tiparm(tigetstr("cup"), prompt_row, 0), 1, put_on_terminal);
+  fflush(stderr);
   wredrawln(stdscr, prompt_row, 2);
   move(prompt_row, 0);
   refresh();
@@ -305,7 +333,6 @@ static int64_t present_tick(void) {
 const char *screen_read_command(Screen *screen, const char *prompt) {
   const char *line = read_line(screen, prompt, true);
   screen->console.line_count = 0;
-  screen->last_tick = present_tick();
   if (line)
     paint(screen, true);
   return line;
@@ -328,11 +355,13 @@ size_t screen_read_input(Screen *screen, char *bytes, size_t size) {
 }
 
 void screen_add_output(Screen *screen, const char *bytes, size_t size) {
-  tail_add(&screen->output, bytes, size);
-  if (present_tick() == screen->last_tick)
-    return;
-  screen->last_tick = present_tick();
-  paint(screen, true);
+  for (size_t i = 0; i < size; i++)
+    tail_add(&screen->output, bytes[i]);
+  int64_t tick = present_tick();
+  screen->writes_in_tick = tick == screen->last_tick ? screen->writes_in_tick + 1 : 0;
+  screen->last_tick = tick;
+  if (screen->writes_in_tick < PAINTS_PER_TICK)
+    paint(screen, true);
 }
 
 FILE *screen_console(const Screen *screen) {
@@ -387,7 +416,7 @@ Screen *screen_open(TrineDebugger *debugger) {
   screen->editor = (LineEditor){.debugger = debugger, .show_choices = show_choices, .user = screen};
   screen->covers_output = isatty(STDOUT_FILENO);
   screen->console_stream =
-      fopencookie(&screen->console, "w", (cookie_io_functions_t){.write = tail_add});
+      fopencookie(&screen->console, "w", (cookie_io_functions_t){.write = write_to_console});
   if (screen->console_stream && open_terminal(screen))
     return screen;
   if (screen->console_stream)

@@ -33,14 +33,31 @@
 
 #define ACCESS_SIZES(X) X(1) X(2) X(4) X(8)
 
-#define OTHER_STEPS(X)                                                                           \
-  X(MOVE)                                                                                        \
-  X(MOVE_VECTOR)                                                                                 \
-  X(SET_FLAGS)                                                                                   \
-  X(SELECT)                                                                                      \
-  X(INTEGER) X(FLOAT) X(EVALUATE) X(ENV_GET) X(ENV_SET) X(LOAD_VECTOR) X(STORE_VECTOR) X(WATCH)  \
-      X(COUNT) X(FAULT_IF) X(GOTO) X(JUMP) X(HOST) X(PROBE) X(PROBE_ACCESS) X(PROBE_WIDE_ACCESS) \
-          X(PROBE_AFTER) X(PROBE_BLOCK) X(LEAN_ACCESS) X(LEAN_WIDE_ACCESS)
+#define OTHER_STEPS(X) \
+  X(MOVE)              \
+  X(MOVE_VECTOR)       \
+  X(SET_FLAGS)         \
+  X(SELECT)            \
+  X(INTEGER)           \
+  X(FLOAT)             \
+  X(EVALUATE)          \
+  X(ENV_GET)           \
+  X(ENV_SET)           \
+  X(LOAD_VECTOR)       \
+  X(STORE_VECTOR)      \
+  X(WATCH)             \
+  X(COUNT)             \
+  X(FAULT_IF)          \
+  X(GOTO)              \
+  X(JUMP)              \
+  X(HOST)              \
+  X(PROBE)             \
+  X(PROBE_ACCESS)      \
+  X(PROBE_WIDE_ACCESS) \
+  X(PROBE_AFTER)       \
+  X(PROBE_BLOCK)       \
+  X(LEAN_ACCESS)       \
+  X(LEAN_WIDE_ACCESS)
 
 typedef enum {
 #define X(name, op, aux) STEP_##name##_64, STEP_##name##_32, STEP_##name##_WORD,

@@ -343,12 +343,11 @@ static StackByte classify_store(const FrameTracker *t, IrVar source, uint64_t va
   Content content = source == NO_VAR ? CONTENT_OTHER : VEC_LAST(&t->states).contents[source];
   const IsaRegister *from = isa_register_of(t->process->machine->isa, content);
   byte.var = content;
-  if (t->current.return_address)
+  bool is_link = from && from->role == ROLE_LINK;
+  if (t->current.return_address || (is_link && value == VEC_LAST(&t->calls.active).return_address))
     byte.kind = SLOT_RETURN_ADDRESS;
   else if (content == CONTENT_RESULT)
     byte.kind = SLOT_RESULT;
-  else if (from && from->role == ROLE_LINK && value == VEC_LAST(&t->calls.active).return_address)
-    byte.kind = SLOT_RETURN_ADDRESS;
   else if (from && from->role == ROLE_ARGUMENT)
     byte.kind = SLOT_ARGUMENT;
   else if (from && from->role != ROLE_FIXED && from->role != ROLE_STACK)

@@ -19,8 +19,8 @@ typedef struct {
   bool failed;
 } Gallery;
 
-// A FrameHandler.
-void gallery_consider(void *gallery, const FrameTracker *tracker, size_t index, FrameEvent event,
+// A FrameHandler, whose user is the gallery.
+void gallery_consider(void *user, const FrameTracker *tracker, size_t index, FrameEvent event,
                       Fullness fullness);
 void gallery_draw(Text *out, const Gallery *gallery, const Places *places, unsigned columns);
 void gallery_free(Gallery *gallery);

@@ -85,6 +85,7 @@ struct Checker {
   Map findings;
   Text scratch;
 
+  VarSet saved, caller_saved, results, reserved;
   VarSet fresh;  // Wholly undefined if marked, and not read since.
   uint64_t clobbered_by[IR_VAR_COUNT];
   Tracked registers[IR_VAR_COUNT];  // Of the other marked variables.
@@ -102,9 +103,8 @@ struct Checker {
   AddressRange recent_block;
   Map allocated_by, freed_by;  // Calls, by the block's address.
 
-  VarSet saved, caller_saved, results, reserved;
   IrVar saved_vectors[MOST_SAVED_VECTORS];
-  size_t saved_vector_count;
+  uint8_t saved_vector_count;
   bool keeps_vectors;  // Some code writes one of those.
   CallStack calls;
   VEC(CallerState) callers;
@@ -143,7 +143,7 @@ const char *checker_register_name(const Checker *c, IrVar var);
 Probe *make_site(Prober *prober, Arena *arena, const IrBuilder *ir, uint64_t pc);
 
 // undefined.c. For a pure or float operation, whose result's value is known.
-IrValue undefined_bits(const IrInsn *insn, const Tracked *const operands[3], IrValue result);
+IrValue undefined_bits(const IrInsn *insn, const Tracked *const in[3], IrValue result);
 
 // origins.c
 static inline bool is_undefined(const Tracked *tracked) {

@@ -43,6 +43,11 @@ void storage_begin(Checker *c) {
     c->stack_range = region.kind == REGION_STACK ? region.range : (AddressRange){top - size, size};
     c->stack = c->marked_stack = top;
   }
+  // A call has put its arguments there.
+  if (stack < c->stack && is_in_stack(c, stack) && is_in_stack(c, c->stack)) {
+    memset(c->prober.marks + stack, 0, c->stack - stack);
+    c->marked_stack = min_u64(c->marked_stack, stack);
+  }
   c->red_zone = personality->is_apple ? APPLE_RED_ZONE : 0;
   c->misaligned_bits =
       (personality->is_simulator ? c->isa->word_bytes : c->isa->convention.stack_alignment) - 1U;

@@ -63,7 +63,7 @@ void add_place(Text *out, const Debugger *d, uint64_t address) {
   places_add_code_address(&place, &d->places, address);
   SourceLine line = written_line(d, address);
   if (line.source)
-    text_printf(&place, " at %s:%" PRIu32, line.file, line.line);
+    text_printf(&place, " at %s:%" PRIu32, basename(line.file), line.line);
   add_fitted(out, text_view(&place), SIZE_MAX);
   text_free(&place);
 }
@@ -74,13 +74,13 @@ static void tell_of_point(Debugger *d, Halt halt, Direction direction) {
   const Point *point = halt.point;
   Text *out = &d->out;
   if (point->kind == POINT_BREAK) {
-    text_printf(out, "breakpoint %u, ", point->number);
+    text_printf(out, "stopped at breakpoint %u\n", point->number);
     return;
   }
-  text_printf(out, "watchpoint %u, %.*s", point->number, STR_ARGS(text_view(&point->description)));
+  text_printf(out, "stopped at watchpoint %u", point->number);
   if (halt.before != halt.after) {
     unsigned bytes = (unsigned)min_u64(point->size, 8);
-    text_add_string(out, direction == FORWARDS ? ": changed from " : ": about to change from ");
+    text_add_string(out, direction == FORWARDS ? ": changed " : ": will change ");
     add_value(out, halt.before, bytes);
     text_add_string(out, " to ");
     add_value(out, halt.after, bytes);
@@ -102,11 +102,11 @@ static bool tell_of_halt(Debugger *d, Halt halt, Direction direction) {
       tell_of_point(d, halt, direction);
       break;
     case HALT_INTERRUPTED:
-      text_add_string(out, "interrupted, ");
+      text_add_string(out, "interrupted\n");
       break;
     case HALT_START:
-      text_add_string(out, timeline_now(&d->navigator.timeline) ? "history goes back no further, "
-                                                                : "at the beginning, ");
+      text_add_string(out, timeline_now(&d->navigator.timeline) ? "history goes back no further\n"
+                                                                : "back at the beginning\n");
       break;
     case HALT_ARRIVED:
       break;

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#include "inspect/backtrace.h"
 #include "inspect/debug/debugger.h"
 #include "inspect/frame_drawing.h"
 
@@ -76,27 +77,43 @@ static void track_last_stretch(Navigator *navigator, FrameTracker *tracker) {
     on_instruction(&tracking, machine);
 }
 
+static void add_function_name(Text *out, const Debugger *d, uint64_t address) {
+  Str name = function_name_at(d->places.process, d->places.functions, address);
+  add_fitted(out, name.size ? name : STR("(no name)"), LEAST_COLUMNS);
+}
+
+// For a function with no frame, this draws its caller's.
+static bool draw_tracked(Text *out, const Debugger *d, const FrameTracker *tracker,
+                         unsigned columns) {
+  const CallStack *calls = frames_calls(tracker);
+  size_t count = calls->untracked ? 0 : calls->active.count;
+  FramePicture picture = {0};
+  bool is_drawn = count > 0 && frames_picture(tracker, count - 1, &picture);
+  bool shows_caller = is_drawn && picture.size == 0 && count > 1;
+  if (shows_caller)
+    is_drawn = frames_picture(tracker, count - 2, &picture);
+  if (is_drawn) {
+    text_add_string(out, "Frame of ");
+    add_function_name(out, d, picture.activation.function);
+    text_printf(out, ", %" PRIu64 " bytes", picture.size);
+    if (shows_caller) {
+      text_add_string(out, "; ");
+      add_function_name(out, d, VEC_LAST(&calls->active).function);
+      text_add_string(out, " has none");
+    }
+    text_add_char(out, '\n');
+    frame_draw(out, &picture, &d->places, (unsigned)max_u64(columns, LEAST_COLUMNS));
+  }
+  VEC_FREE(&picture.slots);
+  return is_drawn;
+}
+
 bool add_live_frame(Text *out, Debugger *d, unsigned columns) {
   FrameTracker *tracker = frames_new(d->places.process, d->places.functions);
   if (!tracker)
     return false;
   track_last_stretch(&d->navigator, tracker);
-  const CallStack *calls = frames_calls(tracker);
-  size_t count = calls->untracked ? 0 : calls->active.count;
-  if (count > 0 && machine_is_host_function(d->machine, calls->active.items[count - 1].function))
-    count--;
-  FramePicture picture = {0};
-  bool has_frame = count > 0 && frames_picture(tracker, count - 1, &picture);
-  if (has_frame) {
-    Text name = {0};
-    places_add_code_address(&name, &d->places, picture.activation.function);
-    text_add_string(out, "Frame of ");
-    add_fitted(out, text_view(&name), columns);
-    text_printf(out, ", %" PRIu64 " bytes\n", picture.size);
-    frame_draw(out, &picture, &d->places, (unsigned)max_u64(columns, LEAST_COLUMNS));
-    text_free(&name);
-  }
-  VEC_FREE(&picture.slots);
+  bool is_drawn = draw_tracked(out, d, tracker, columns);
   frames_free(tracker);
-  return has_frame;
+  return is_drawn;
 }

@@ -15,7 +15,8 @@ enum {
   LONG_VALUE_COLUMNS = 18,
   MOST_REGISTERS = 128,
   MOST_DISASSEMBLED = 4096,  // Bytes from a label to the place in question.
-  MEMORY_MARGIN_COLUMNS = 11,
+  WIDE_MEMORY_COLUMNS = 74,
+  NARROW_MEMORY_COLUMNS = 32,
 };
 
 void draw_status(Debugger *d, Text *out, unsigned columns, unsigned rows) {
@@ -248,9 +249,8 @@ void draw_frame(Debugger *d, Text *out, unsigned columns, unsigned rows) {
 }
 
 void draw_memory(Debugger *d, Text *out, unsigned columns, unsigned rows) {
-  unsigned count = 16;
-  while (count > 1 && MEMORY_MARGIN_COLUMNS + 4 * count > columns)
-    count /= 2;
+  // The characters beside the bytes are the first to be cut off.
+  unsigned count = columns >= WIDE_MEMORY_COLUMNS ? 16 : columns >= NARROW_MEMORY_COLUMNS ? 8 : 4;
   text_add_string(out, "Memory");
   const ImageSymbol *symbol = image_symbol_at(d->places.process->image, d->memory_address, false);
   if (symbol && symbol->address == d->memory_address) {

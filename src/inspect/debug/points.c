@@ -168,7 +168,7 @@ bool command_watch(Debugger *d, Str arguments, unsigned variant) {
     text_add_string(&point.description, point.kind == POINT_READ ? "read of " : "access to ");
   add_fitted(&point.description, arguments, SIZE_MAX);
   if (point.kind != POINT_REGISTER)
-    text_printf(&point.description, " (%" PRIu64 " at 0x%" PRIx64 ")", point.size, point.address);
+    text_printf(&point.description, " (%" PRIu64 "-byte)", point.size);
   return add_point(d, point, condition);
 }
 

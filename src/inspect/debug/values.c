@@ -34,7 +34,7 @@ static bool is_printable(uint8_t byte) {
 
 void add_memory_row(Text *out, const Debugger *d, uint64_t address, unsigned count) {
   Text characters = {0};
-  text_printf(out, "%08" PRIx64 " ", address);
+  text_printf(out, "%06" PRIx64, address);
   for (unsigned i = 0; i < count; i++) {
     uint8_t byte;
     bool exists = memory_peek(&d->machine->memory, address + i, &byte, 1);

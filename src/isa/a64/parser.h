@@ -29,7 +29,7 @@ typedef struct {
   // One operand may wait for layout or the linker. Its value is 0 meanwhile.
   const A64Operand *symbolic;
   Expr expression;
-  Str specifier;     // Its relocation operator without the colons, or empty.
+  Str specifier;    // Its relocation operator without the colons, or empty.
   bool is_literal;  // `=expression`
 } A64Statement;
 
@@ -52,8 +52,8 @@ static inline bool a64_take_register(Assembler *as, A64Register *reg) {
   const char *end = at + 2 + has_second;
   if (number >= A64_ZR || char_is(*end, CHAR_NAME))
     return a64_take_other_register(as, reg);
-  *reg = (A64Register){A64_OPERAND_GENERAL, at[0] == 'x' ? A64_SHAPE_X : A64_SHAPE_W,
-                       (uint8_t)number};
+  *reg =
+      (A64Register){A64_OPERAND_GENERAL, at[0] == 'x' ? A64_SHAPE_X : A64_SHAPE_W, (uint8_t)number};
   lex_move(&as->lex, end);
   return true;
 }
