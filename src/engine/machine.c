@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/host_floats.h"
 #include "engine/interpreter.h"
 
 enum { LONGEST_INSTRUCTION = 16 };
@@ -243,6 +244,8 @@ static bool has_hooks(const Machine *machine) {
 }
 
 const Stop *machine_run(Machine *machine) {
+  HostFloats host_floats;
+  host_floats_use_default(&host_floats);
   machine_stop(machine, STOP_NONE);
   drop_stale_code(machine);
   if (machine_has_breakpoint(machine, machine->cpu.pc))
@@ -261,5 +264,6 @@ const Stop *machine_run(Machine *machine) {
     machine->poll = 0;
     machine->is_interrupted = false;
   }
+  host_floats_restore(&host_floats);
   return &machine->stop;
 }

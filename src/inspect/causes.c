@@ -72,7 +72,7 @@ static bool is_mapped(const Examiner *e, uint64_t address) {
 }
 
 static void hint_wild_address(Examiner *e, uint64_t address) {
-  const char *name = e->base ? e->base->name : "an argument";
+  const char *name = e->base ? e->base->name : e->is_in_host ? "an argument" : "the address";
   uint64_t value = e->base ? examiner_register(e, e->base->var) : address;
   const ImageLine *load =
       e->base && e->image->lines.count && e->report->where.start ? load_of_base(e) : NULL;

@@ -18,6 +18,7 @@ typedef struct {
   IrBuilder ir;
   uint64_t culprit;         // The instruction to show, which may be the one that led to pc.
   const IsaRegister *base;  // That its address or target comes from, or NULL.
+  bool is_in_host;          // It is a system call or a built-in function.
 } Examiner;
 
 void examiner_note(Examiner *e, SourceSpan where, const char *format, ...) PRINTF_LIKE(3);

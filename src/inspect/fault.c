@@ -96,7 +96,8 @@ static void note_registers(Examiner *e) {
   Text text = {0};
   const IrInsn *flow = lift_alone(e->machine, &e->ir, e->culprit) ? flow_of(&e->ir) : NULL;
   bool is_system_call = flow && flow->op == IR_HOST && e->culprit == e->machine->cpu.pc;
-  if (is_system_call || machine_is_host_function(e->machine, e->culprit)) {
+  e->is_in_host = is_system_call || machine_is_host_function(e->machine, e->culprit);
+  if (e->is_in_host) {
     for (size_t i = 0; i < ARGUMENTS_SHOWN && e->stop->fault < FAULT_ABORT; i++)
       add_register(e, &text, examiner_register_of(e, e->machine->isa->convention.arguments[i]));
   } else {

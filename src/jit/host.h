@@ -50,9 +50,6 @@ void host_leave_at_site(Generator *g, uint32_t site);
 // The FloatFlag bits that compiled code has raised. The second drops those that the guest hasn't.
 unsigned host_float_flags(void);
 void host_keep_float_flags(unsigned flags);
-// Around a run, for the sake of the program that we are part of.
-uint32_t host_enter_float_mode(void);
-void host_leave_float_mode(uint32_t saved);
 
 // In a signal handler: where the fault was, and making the code leave at a site instead.
 uintptr_t host_fault_address(const ucontext_t *context);

@@ -211,12 +211,10 @@ static void jit_run(Compiler *compiler) {
   bool was_inside = jit->is_inside;
   uintptr_t *outer_bottom = jit->stack_bottom;
   uint32_t outer_generation = jit->stack_generation;
-  uint32_t float_mode = host_enter_float_mode();
   jit->is_inside = false;
   uintptr_t code = interpret_until_code(jit, PROGRESS_JUMPED);
   if (code)
     enter(jit, code);
-  host_leave_float_mode(float_mode);
   tally_settle(&jit->sites.tally);
   jit->is_inside = was_inside;
   jit->stack_bottom = outer_bottom;

@@ -1,4 +1,5 @@
 // Assembling and running through the public API.
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -338,10 +339,25 @@ TEST(the_hosts_signal_handler_keeps_working) {
   }
 }
 
+TEST(the_hosts_rounding_mode_does_not_change_a_literal) {
+  TrineProgram *program = trine_program_new(&(TrineProgramOptions){.arch = TRINE_ARCH_RV64});
+  trine_program_add_text(program, "a.s", ".double 0.3\n");
+  TrineBytes bytes;
+  fesetround(FE_UPWARD);
+  bool is_written = trine_program_write(program, TRINE_FORMAT_BINARY, &bytes);
+  int rounding = fegetround();
+  fesetround(FE_TONEAREST);
+  assert_true(is_written);
+  assert_int_equal(rounding, FE_UPWARD);
+  assert_memory_equal(bytes.data, &(double){0.3}, sizeof(double));
+  trine_program_free(program);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(errors_are_structured_and_stick),
       cmocka_unit_test(text_is_assembled_at_an_address_and_printed_again),
+      cmocka_unit_test(the_hosts_rounding_mode_does_not_change_a_literal),
       cmocka_unit_test(memory_can_be_changed_before_a_run),
       cmocka_unit_test(changed_code_takes_effect),
       cmocka_unit_test(a_limited_call_goes_on_in_the_next_run),

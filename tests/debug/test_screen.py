@@ -94,7 +94,7 @@ class Screen(FolderTest):
         self.press("C-c")
         self.expect(r"^ > +8 ")
         self.press("set t1 = 1", "Enter", "c", "Enter")
-        self.expect(r"fault in", r"^a.s:9:1: error: bad address", r"^hint: [^$]*use la")
+        self.expect(r"fault in", r"^a.s:9:1: error: bad address", r"^hint: the address is 0")
         self.press("restart", "Enter")
         self.expect(r"instruction 0 of ")
         self.press("c", "Enter")

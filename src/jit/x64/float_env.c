@@ -25,18 +25,6 @@ void host_keep_float_flags(unsigned flags) {
   _mm_setcsr(_MM_MASK_MASK | (flags & FLOAT_INEXACT ? _MM_EXCEPT_INEXACT : 0));
 }
 
-uint32_t host_enter_float_mode(void) {
-  uint32_t saved = _mm_getcsr();
-  if ((saved & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK)
-    _mm_setcsr(_MM_MASK_MASK);
-  return saved;
-}
-
-void host_leave_float_mode(uint32_t saved) {
-  if (_mm_getcsr() != saved)
-    _mm_setcsr(saved);
-}
-
 static void read_host_flags(Generator *g, Reg to) {
   uint8_t flags[_MM_EXCEPT_MASK + 1];
   for (unsigned status = 0; status < sizeof flags; status++)
