@@ -39,6 +39,7 @@
   X(SET_FLAGS)         \
   X(SELECT)            \
   X(INTEGER)           \
+  X(DIVIDE)            \
   X(FLOAT)             \
   X(EVALUATE)          \
   X(ENV_GET)           \
@@ -88,7 +89,11 @@ typedef struct {
     uint64_t *result;
     Probe *probe;
   };
-  const uint64_t *a, *b, *c;
+  const uint64_t *a, *b;
+  union {
+    const uint64_t *c;
+    Profile *profile;  // Of a division.
+  };
   union {
     uint64_t imm;
     const IrInsn *insn;
@@ -109,7 +114,7 @@ struct Block {
   uint32_t instruction_count;
   bool is_breakpoint;
   BlockExit exits[2];  // If the last step's test fails, and if it holds.
-  JumpProfile *profile;
+  Profile *profile;
   Step steps[];
 };
 
@@ -119,7 +124,7 @@ struct Interpreter {
   Map blocks;         // By pc.
   Map single_blocks;  // Of one instruction each, with its accesses shown to the hook.
   Block *recent[RECENT_BLOCK_COUNT];
-  Map profiles;  // By the address of the jump.
+  Map profiles;  // By the address of the instruction.
   Arena arena;
   size_t step_count;
   Prober *prober;  // Or NULL.

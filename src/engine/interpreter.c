@@ -17,7 +17,7 @@ Interpreter *interpreter_new(void) {
 
 void interpreter_forget(Interpreter *interpreter) {
   for (size_t i = 0; i < interpreter->profiles.capacity; i++) {
-    JumpProfile *profile = (JumpProfile *)(uintptr_t)interpreter->profiles.slots[i].value;
+    Profile *profile = (Profile *)(uintptr_t)interpreter->profiles.slots[i].value;
     if (profile)
       VEC_FREE(&profile->targets);
   }
@@ -50,16 +50,22 @@ void machine_set_prober(Machine *machine, Prober *prober) {
   machine->compiler = NULL;
 }
 
-const JumpProfile *machine_profile_at(const Machine *machine, uint64_t pc) {
-  return (const JumpProfile *)(uintptr_t)map_get(&machine->interpreter->profiles, pc);
+const Profile *machine_profile_at(const Machine *machine, uint64_t pc) {
+  return (const Profile *)(uintptr_t)map_get(&machine->interpreter->profiles, pc);
 }
 
-static void note_target(JumpProfile *profile, uint64_t target) {
+static void note_target(Profile *profile, uint64_t target) {
   for (size_t i = 0; i < profile->targets.count; i++)
     if (profile->targets.items[i] == target)
       return;
   if (profile->targets.count == PROFILE_MOST_TARGETS || !VEC_PUSH(&profile->targets, target))
     profile->has_too_many_targets = true;
+}
+
+static inline void note_divisor(Profile *profile, uint64_t divisor) {
+  uint32_t *count = &profile->counts[divisor != profile->divisor];
+  *count += *count != UINT32_MAX;
+  profile->divisor = divisor;
 }
 
 static Block *find_block(Machine *machine, uint64_t pc, bool is_single) {
@@ -173,7 +179,7 @@ static Interpreted pause_at(Machine *machine, uint64_t pc, IrJumpKind kind, uint
   return (Interpreted){.progress = progress[kind], .from = from};
 }
 
-#define NEXT_STEP goto *handlers[(++step)->kind]
+#define NEXT_STEP goto *handlers[(++step)->kind]  // NOLINT(bugprone-macro-parentheses)
 #define AT_ADDRESS ((void *)(memory.base + (uintptr_t)address))
 #define CHECK_ACCESS(size, access)                       \
   address = *step->a + step->imm;                        \
@@ -206,7 +212,7 @@ Interpreted interpret(Machine *machine, InterpretMode mode) {
 #define X(size) &&LOAD_##size, &&LOAD_SIGNED_##size, &&STORE_##size,
               ACCESS_SIZES(X)
 #undef X
-#define X(name) &&name,
+#define X(name) &&name,  // NOLINT(bugprone-macro-parentheses): a label can have none.
                   OTHER_STEPS(X)
 #undef X
   };
@@ -349,6 +355,8 @@ SET_FLAGS:
 SELECT:
   *step->result = (*step->c ^ ((*step->b ^ *step->c) & -(uint64_t)(*step->a != 0))) & step->imm;
   NEXT_STEP;
+DIVIDE:
+  note_divisor(step->profile, *step->b);
 INTEGER:
   *step->result =
       ir_evaluate_integer(step->insn->op, step->insn->aux, step->size * 8U, *step->a, *step->b);

@@ -19,7 +19,7 @@ typedef struct {
   Machine *machine;
   Interpreter *interpreter;
   IrBuilder *ir;
-  Block head;
+  Block *head;
   uint64_t pc;
   uint64_t next_pc;
   bool is_single;
@@ -51,8 +51,8 @@ static const uint64_t *place_of(const Translator *t, IrRef ref) {
 }
 
 static void add_step(Translator *t, Step step) {
-  step.done = (uint16_t)t->head.instruction_count;
-  step.pc_offset = (uint16_t)(t->pc - t->head.pc);
+  step.done = (uint16_t)t->head->instruction_count;
+  step.pc_offset = (uint16_t)(t->pc - t->head->pc);
   t->failed |= !VEC_PUSH(&t->interpreter->steps, step);
 }
 
@@ -216,6 +216,16 @@ static unsigned vector_places(const Translator *t, const IrInsn *insn) {
          (ir_gives_general(ir_at(t->ir, insn->c)) ? 0 : VECTOR_C);
 }
 
+static Profile *profile_for(Translator *t) {
+  Map *profiles = &t->interpreter->profiles;
+  Profile *profile = (Profile *)(uintptr_t)map_get(profiles, t->pc);
+  if (!profile) {
+    profile = ARENA_NEW(&t->interpreter->arena, Profile, 1);
+    t->failed |= !profile || !map_put(profiles, t->pc, (uintptr_t)profile);
+  }
+  return profile;
+}
+
 static Step computing_step(Translator *t, const IrInsn *insn) {
   if (t->values[insn->a].is_fused) {
     const IrInsn *inner = ir_at(t->ir, insn->a);
@@ -232,28 +242,22 @@ static Step computing_step(Translator *t, const IrInsn *insn) {
   }
   if (insn->op >= IR_FADD && insn->op <= IR_FROUND)
     step.kind = STEP_FLOAT;
+  if (is_integer && (insn->op == IR_DIV || insn->op == IR_REM)) {
+    step.kind = STEP_DIVIDE;
+    step.profile = profile_for(t);
+  }
   step.aux = (uint16_t)vector_places(t, insn);
   step.insn = keep(t, insn, sizeof *insn);
   return step;
 }
 
-static JumpProfile *profile_for(Translator *t) {
-  Map *profiles = &t->interpreter->profiles;
-  JumpProfile *profile = (JumpProfile *)(uintptr_t)map_get(profiles, t->pc);
-  if (!profile) {
-    profile = ARENA_NEW(&t->interpreter->arena, JumpProfile, 1);
-    t->failed |= !profile || !map_put(profiles, t->pc, (uintptr_t)profile);
-  }
-  return profile;
-}
-
 static void end_block(Translator *t, Step step, uint64_t target, bool swaps_exits) {
   t->has_ended = true;
-  t->head.profile = profile_for(t);
+  t->head->profile = profile_for(t);
   if (t->failed)
     return;
-  t->head.exits[swaps_exits] = (BlockExit){t->next_pc, NULL, &t->head.profile->counts[0]};
-  t->head.exits[!swaps_exits] = (BlockExit){target, NULL, &t->head.profile->counts[1]};
+  t->head->exits[swaps_exits] = (BlockExit){t->next_pc, NULL, &t->head->profile->counts[0]};
+  t->head->exits[!swaps_exits] = (BlockExit){target, NULL, &t->head->profile->counts[1]};
   add_step(t, step);
 }
 
@@ -319,7 +323,7 @@ static void translate_operation(Translator *t, IrRef ref) {
 static void translate_instruction(Translator *t) {
   IrBuilder *ir = t->ir;
   IrValue flags_kind = {0};
-  IrRef last_kind = t->head.instruction_count ? ir->vars[IR_VAR_FLAGS_KIND] : 0;
+  IrRef last_kind = t->head->instruction_count ? ir->vars[IR_VAR_FLAGS_KIND] : 0;
   bool kind_is_known = last_kind && ir_constant_value(ir, last_kind, &flags_kind);
   ir_reset(ir);
   if (kind_is_known)
@@ -338,11 +342,11 @@ static void translate_instruction(Translator *t) {
   bool always_faults = t->last_fault && ir_at(ir, t->last_fault)->op == IR_FAULT_IF &&
                        ir_is_const(ir, ir_at(ir, t->last_fault)->a);
   bool goes_on = !t->is_single && !always_faults &&
-                 t->head.instruction_count + 1 < MOST_INSTRUCTIONS &&
+                 t->head->instruction_count + 1 < MOST_INSTRUCTIONS &&
                  !machine_has_breakpoint(t->machine, t->next_pc);
   if (!t->has_ended && !goes_on)
     end_block(t, (Step){.kind = STEP_GOTO}, t->next_pc, false);
-  t->head.instruction_count++;
+  t->head->instruction_count++;
 }
 
 void summarise_probes(const Step *first, size_t count, Probe *summary) {
@@ -390,13 +394,14 @@ Block *translate_block(Machine *machine, uint64_t pc, bool is_single) {
   t.machine = machine;
   t.interpreter = interpreter;
   t.ir = &interpreter->ir;
-  t.head = (Block){.pc = pc, .is_breakpoint = machine_has_breakpoint(machine, pc)};
+  Block head = {.pc = pc, .is_breakpoint = machine_has_breakpoint(machine, pc)};
+  t.head = &head;
   t.next_pc = pc;
   t.is_single = is_single;
   t.has_ended = t.failed = false;
   interpreter->steps.count = 0;
   while (!t.has_ended && !t.failed) {
-    t.head.last_pc = t.pc = t.next_pc;
+    head.last_pc = t.pc = t.next_pc;
     translate_instruction(&t);
   }
   if (interpreter->prober && !is_single)
@@ -406,7 +411,7 @@ Block *translate_block(Machine *machine, uint64_t pc, bool is_single) {
   Map *blocks = is_single ? &interpreter->single_blocks : &interpreter->blocks;
   if (!block || !map_put(blocks, pc, (uintptr_t)block))
     return NULL;
-  *block = t.head;
+  *block = head;
   memcpy(block->steps, interpreter->steps.items, size);
   interpreter->step_count += interpreter->steps.count;
   return block;

@@ -105,7 +105,7 @@ static RegSet free_among(const Generator *g, RegSet registers) {
 }
 
 static Reg best_victim(Generator *g, RegSet registers) {
-  Reg victim = NO_REG;
+  Reg victim = (Reg)__builtin_ctzll(registers);
   uint64_t best = 0;
   for (; registers; registers &= registers - 1) {
     Reg reg = (Reg)__builtin_ctzll(registers);

@@ -79,7 +79,7 @@ static NodeId add_node(Region *region, uint64_t pc, uint32_t frame, uint32_t lif
 static NodeId node_for(Region *region, const Node *from, uint32_t frame, uint64_t pc) {
   if (frame == LOOP_ENTRY_FRAME && pc < region->entry && from->frame == frame)
     frame = 0;
-  uint64_t key = pc ^ (uint64_t)frame << 48;
+  uint64_t key = pc ^ frame * ((uint64_t)1 << 48);
   uint64_t known = map_get(&region->node_at, key);
   if (known && region->nodes.items[known - 1].pc == pc)
     return (NodeId)known - 1;

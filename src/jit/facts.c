@@ -111,7 +111,8 @@ static IrBits widened(IrBits bits) {
 static IrVar first_equal(const Region *region, unsigned rank, const IrVar *old_leaders) {
   IrRef value = region->ir.vars[region->vars[rank]];
   unsigned i = 0;
-  while (region->ir.vars[region->vars[i]] != value || old_leaders[i] != old_leaders[rank])
+  while (i < rank &&
+         (region->ir.vars[region->vars[i]] != value || old_leaders[i] != old_leaders[rank]))
     i++;
   return region->vars[i];
 }

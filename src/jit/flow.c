@@ -2,7 +2,8 @@
 
 #include "engine/profile.h"
 
-// A branch that goes one way more rarely than this is left for the host to predict.
+// A branch that goes one way more rarely than this is left for the host to predict, unless it only
+// skips one instruction.
 enum { RAREST_CHOSEN_WAY = 6, MOST_CHOSEN_VARS = 3 };
 
 // A new mode may need other code. And testing the condition flags may compare floats again, which
@@ -52,7 +53,7 @@ Flow observed_flow(Region *region, uint64_t pc) {
   bool always_faults = last->op == IR_FAULT_IF && ir_is_const(&region->lifted, last->a);
   if (last->op != IR_BRANCH && last->op != IR_JUMP && !always_faults)
     return flow;
-  const JumpProfile *profile = machine_profile_at(region->machine, pc);
+  const Profile *profile = machine_profile_at(region->machine, pc);
   if (!profile || always_faults || lifted->needs_interpreter)
     return (Flow){.kind = FLOW_UNKNOWN};
   if (last->op == IR_BRANCH) {
@@ -112,8 +113,9 @@ static uint32_t add_choice(Region *region, uint64_t pc, uint64_t pcs[2][LONGEST_
 
 uint32_t lift_as_choice(Region *region, uint64_t pc, const Flow *branch, uint64_t *join) {
   uint64_t rarer = min_u64(branch->counts[0], branch->counts[1]);
-  if (rarer * RAREST_CHOSEN_WAY < (uint64_t)branch->counts[0] + branch->counts[1])
+  if (rarer == 0)
     return NO_ID;
+  bool is_biased = rarer * RAREST_CHOSEN_WAY < (uint64_t)branch->counts[0] + branch->counts[1];
   uint64_t pcs[2][LONGEST_CHOSEN_WAY + 1];
   size_t longest[] = {follow_way(region, branch->next, pcs[0]),
                       follow_way(region, branch->target, pcs[1])};
@@ -121,7 +123,7 @@ uint32_t lift_as_choice(Region *region, uint64_t pc, const Flow *branch, uint64_
     for (size_t j = 0; j <= longest[1]; j++) {
       *join = pcs[0][i];
       if (*join == pcs[1][j])
-        return add_choice(region, pc, pcs, (size_t[]){i, j});
+        return is_biased && i + j > 1 ? NO_ID : add_choice(region, pc, pcs, (size_t[]){i, j});
     }
   }
   return NO_ID;

@@ -63,7 +63,10 @@ static void generate_switch(Generator *g, const Exit *exits, size_t count) {
   Reg target = use_register(g, g->block->target);
   Reg temporary = take_temporary(g, false);
   Label *labels = calloc(count, sizeof *labels);
-  g->code.failed |= !labels;
+  if (!labels) {
+    g->code.failed = true;
+    return;
+  }
   for (size_t i = 0; i < count && !code_is_full(&g->code); i++)
     labels[i] = label_for_exit(g, &exits[i]);
   if (!code_is_full(&g->code))

@@ -4,12 +4,13 @@
 // An instruction's SETs are put off until after its guards, so that a guard always sees the state
 // from before the instruction.
 
+#include "engine/profile.h"
 #include "ir/fold.h"
 #include "jit/addresses.h"
 #include "jit/facts.h"
 #include "jit/float_runs.h"
 
-enum { LONGEST_COMPARE_CHAIN = 4 };
+enum { LONGEST_COMPARE_CHAIN = 4, FEWEST_EQUAL_DIVISORS = 8 };
 
 typedef struct {
   Region *region;
@@ -43,19 +44,45 @@ static void check_budget(Optimiser *o) {
   ir_fault_if(o->ir, ir_compare(o->ir, IR_I64, IR_LT, budget, longest), GUARD_STOP, 0);
 }
 
+static bool may_guess(const Optimiser *o) {
+  return !map_get(o->region->tripped, o->node->pc);
+}
+
+// Dividing by a constant takes only multiplications.
+static IrRef guess_divisor(Optimiser *o, IrRef divisor) {
+  const Profile *profile = machine_profile_at(o->region->machine, o->node->pc);
+  if (ir_is_const(o->ir, divisor) || !profile || profile->counts[1] != 1 ||
+      profile->counts[0] < FEWEST_EQUAL_DIVISORS || !may_guess(o))
+    return divisor;
+  IrRef usual = ir_const(o->ir, profile->divisor);
+  guard_guess(o->region, o->node, ir_compare(o->ir, IR_I64, IR_NE, divisor, usual));
+  return usual;
+}
+
+// Once that is known, it stays so for the following instructions and the next round of a loop.
+static void guess_boxed(Optimiser *o, IrRef value) {
+  IrValue constant;
+  if (ir_bits(o->ir, value).is_boxed || ir_constant_value(o->ir, value, &constant) || !may_guess(o))
+    return;
+  IrRef box = run_emit(&o->run, (IrInsn){IR_EXTRACT, IR_I32X4, 1, value, 0, 0, 0}, false);
+  guard_guess(o->region, o->node,
+              ir_compare(o->ir, IR_I32, IR_NE, box, ir_const(o->ir, UINT32_MAX)));
+  ir_assume(o->ir, value, (IrBits){128, 64, true});
+}
+
 // A quiet comparison is often written as a signaling one between saving and restoring the flags.
 // Unless it meets a NaN, it raises nothing and there is nothing to restore.
 static IrRef copy_float_operation(Optimiser *o, IrInsn insn) {
   Region *region = o->region;
   if (insn.op == IR_ENV_GET && insn.aux == IR_ENV_FLAGS)
-    return o->float_flags = ir_emit(o->ir, insn);
+    return o->float_flags = o->float_flags ? o->float_flags : ir_emit(o->ir, insn);
   if (insn.op == IR_ENV_GET && !region->has_soft_floats)
     return ir_const(o->ir, *ir_env_field(&region->machine->cpu.float_env, insn.aux));
   if (insn.op == IR_ENV_SET && !region->has_soft_floats &&
       fold_low_bits(o->ir, insn.a, bit_length(FLOAT_INVALID)) == o->float_flags)
     return 0;
   if (insn.op == IR_FCOMPARE && o->float_flags && ir_is_scalar_float(insn.type) &&
-      !region->has_soft_floats && !map_get(region->tripped, o->node->pc)) {
+      !region->has_soft_floats && may_guess(o)) {
     unsigned unordered = IR_FLOAT_UNORDERED | IR_FLOAT_SILENT;
     guard_guess(region, o->node,
                 ir_op(o->ir, IR_FCOMPARE, insn.type, unordered, insn.a, insn.b, 0));
@@ -81,6 +108,10 @@ static IrRef copy_operation(Optimiser *o, IrInsn insn, bool is_trial) {
     return 0;
   if (insn.op == IR_ENV_GET || insn.op == IR_ENV_SET || ir_ops[insn.op].effect == IR_FLOAT)
     return copy_float_operation(o, insn);
+  if (insn.op == IR_DIV || insn.op == IR_REM)
+    insn.b = guess_divisor(o, insn.b);
+  if (insn.op == IR_NAN_UNBOX)
+    guess_boxed(o, insn.a);
   if (insn.op != IR_LOAD && insn.op != IR_STORE)
     return run_emit(&o->run, insn, false);
   pay_poll(o);

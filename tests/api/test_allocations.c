@@ -68,7 +68,8 @@ static void count_finding(void *count, const TrineDiagnostic *diagnostic) {
 
 static bool inspect(void *sample) {
   int findings = 0;
-  TrineMachineOptions options = {.interprets = true, .reporter = {count_finding, &findings}};
+  TrineMachineOptions options = {.interprets = true,
+                                 .reporter = {.report = count_finding, .user = &findings}};
   TrineProgram *program = program_of(sample);
   bool is_linked = trine_program_link(program);
   TrineMachine *machine = is_linked ? trine_machine_new(program, &options) : NULL;

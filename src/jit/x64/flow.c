@@ -39,7 +39,7 @@ void host_count(Generator *g, uintptr_t counter) {
 void host_switch(Generator *g, Reg target, Reg temporary, const Exit *exits, const Label *labels,
                  size_t count, Label otherwise) {
   Code *code = &g->code;
-  unsigned shift = bit_length(g->region->machine->isa->code_alignment) - 1;
+  unsigned shift = (unsigned)__builtin_ctz(g->region->machine->isa->code_alignment);
   uint64_t lowest = UINT64_MAX;
   uint64_t highest = 0;
   for (size_t i = 0; i < count; i++) {

@@ -283,7 +283,7 @@ static bool select_move(const Selection *s) {
 bool select_vector(Generator *g, IrRef ref) {
   const IrInsn *insn = insn_at(g, ref);
   unsigned lane_bits = ir_types[insn->type].lane_bits;
-  Selection s = {g, &g->code, ref, insn, lane_bits, bit_length(lane_bits) - 4};
+  Selection s = {g, &g->code, ref, insn, lane_bits, (unsigned)__builtin_ctz(lane_bits / 8)};
   unsigned opcode = ir_type_bytes(insn->type) == sizeof(IrValue) ? plain_opcode(&s) : 0;
   if (opcode)
     select_plain(&s, opcode);
