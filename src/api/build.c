@@ -23,13 +23,25 @@ static bool resolve_builtin(void *user, Str name, uint64_t *address) {
       return true;
     }
   }
-  *address = builtin_address(name);  // Apple names have lost their underscore.
+  // Apple names have lost their underscore.
+  *address = builtin_address(name, arch_isa(program->arch)->word_bytes);
   return *address != 0;
 }
 
 static void offer_builtin_names(void *user, Nearest *nearest) {
   (void)user;
   builtin_suggest(nearest);
+}
+
+static const char *explain_missing(Str name) {
+  bool is_mangled = str_starts_with(name, STR("_Z"));
+  if (is_mangled ? !str_contains(name, STR("St")) && !str_starts_with(name, STR("_ZNS"))
+                 : !str_contains(name, STR("std::")))
+    return NULL;
+  return is_mangled
+             ? "the built-in C++ library lacks it: link with g++ -static, and run that"
+             : "turn off Compiler Explorer's \"Library functions\" filter; if it is still "
+               "missing, the built-in C++ library lacks it: link with g++ -static, and run that";
 }
 
 static bool link_objects(TrineProgram *program, LinkOptions options) {
@@ -105,7 +117,8 @@ bool trine_program_link(TrineProgram *program) {
   if (program->options.host_function_count > MAX_OFFERED_FUNCTIONS)
     diag_error(program_diags(program), NO_SPAN, "there may be at most %d host functions",
                MAX_OFFERED_FUNCTIONS);
-  LinkOptions options = {.builtins = {resolve_builtin, offer_builtin_names, program}};
+  LinkOptions options = {
+      .builtins = {resolve_builtin, offer_builtin_names, explain_missing, program}};
   bool is_linked = program_translate(program, PURPOSE_LINKING) && link_objects(program, options) &&
                    choose_entry(program);
   if (is_linked)

@@ -13,10 +13,6 @@ static bool is_separator(char c) {
   return c == ' ' || c == ',' || c == '\t' || c == '=';
 }
 
-static bool contains(Str text, Str part) {
-  return memmem(text.data, text.size, part.data, part.size);
-}
-
 // An immediate comes after a comma, or is a number that is a short mnemonic's only operand.
 static bool is_immediate_sign(const char *start, const char *sign) {
   Str before = str_trim(str_between(start, sign));
@@ -40,7 +36,7 @@ Str skim_without_comment(Str line, bool *is_in_comment) {
     } else if (is_quoted) {
       at += *at == '\\';
     } else if (at[0] == '/' && at[1] == '*') {
-      *is_in_comment = !contains(str_between(at, end), STR("*/"));
+      *is_in_comment = !str_contains(str_between(at, end), STR("*/"));
       end = at;
     } else if (*at == ';' || (at[0] == '/' && at[1] == '/') ||
                (*at == '#' && !is_immediate_sign(start, at))) {
@@ -70,8 +66,9 @@ Str skim_label(Str *text) {
 }
 
 bool skim_is_demangled_label(Str text) {
-  return str_ends_with(text, STR(":")) && !contains(text, STR("\"")) &&
-         (contains(text, STR("(")) || contains(text, STR("::")) || contains(text, STR(" for ")));
+  return str_ends_with(text, STR(":")) && !str_contains(text, STR("\"")) &&
+         (str_contains(text, STR("(")) || str_contains(text, STR("::")) ||
+          str_contains(text, STR(" for ")));
 }
 
 void skim_statement(Str text, Skimmed *statement) {

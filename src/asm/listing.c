@@ -67,7 +67,9 @@ static bool ends_name(char c) {
 static const char *skip_operator(const char *at) {
   if ((at[0] == '(' && at[1] == ')') || (at[0] == '[' && at[1] == ']'))
     return at + 2;
-  return at + strspn(at, "<>=!+-*/%&|^~,");
+  // A `<` after any other sign, or after `<<`, opens the template's arguments.
+  at += at[0] != '<' ? 0 : at[1] == '<' ? 2 : 1;
+  return at + strspn(at, ">=!+-*/%&|^~,");
 }
 
 // The end of a demangled name, judged by its form alone.
@@ -92,14 +94,11 @@ static const char *skip_demangled(const Lexer *lex) {
   return end;
 }
 
-static bool contains(Str text, Str part) {
-  return memmem(text.data, text.size, part.data, part.size);
-}
-
 static bool looks_demangled(Str name) {
-  return contains(name, STR("::")) || contains(name, STR(" for ")) || contains(name, STR("(")) ||
-         (contains(name, STR("<")) && str_ends_with(name, STR(">"))) ||
-         contains(name, STR("[abi:"));
+  return str_contains(name, STR("::")) || str_contains(name, STR(" for ")) ||
+         str_contains(name, STR("(")) ||
+         (str_contains(name, STR("<")) && str_ends_with(name, STR(">"))) ||
+         str_contains(name, STR("[abi:"));
 }
 
 Str listing_peek_name(const Pass *pass) {
@@ -137,24 +136,6 @@ void listing_start(Pass *pass, const Source *source) {
   }
 }
 
-// The library's own name for what a listing calls something else.
-static Str library_name(Str name) {
-  static const struct {
-    char demangled[48], mangled[16];
-  } names[] = {
-      {"operator new(unsigned long)", "_Znwm"},
-      {"operator new[](unsigned long)", "_Znam"},
-      {"operator delete(void*)", "_ZdlPv"},
-      {"operator delete[](void*)", "_ZdaPv"},
-      {"operator delete(void*, unsigned long)", "_ZdlPvm"},
-      {"operator delete[](void*, unsigned long)", "_ZdaPvm"},
-  };
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (str_equal(name, str_from(names[i].demangled)))
-      return str_from(names[i].mangled);
-  return name;
-}
-
 // The filter drops the line that makes a complete object's constructor an alias of the base's.
 static NameId find_base_object_twin(Pass *pass, Str name) {
   Str complete = STR("[complete object ");
@@ -178,7 +159,7 @@ static Str full_name(Pass *pass, Str name) {
   NameId stem = names_find(&listing->stems, name);
   NameId label =
       stem == NO_NAME ? find_base_object_twin(pass, name) : listing->label_by_stem.items[stem];
-  return label == NO_NAME ? library_name(name) : listing->labels.texts.items[label];
+  return label == NO_NAME ? name : listing->labels.texts.items[label];
 }
 
 static SymbolId twin_of(Pass *pass, SymbolId symbol) {
@@ -193,7 +174,7 @@ static SymbolId twin_of(Pass *pass, SymbolId symbol) {
 }
 
 static bool is_destructor(Str name) {
-  return contains(name, STR("::~"));
+  return str_contains(name, STR("::~"));
 }
 
 // A class's two destructors may demangle alike. Its table of virtual functions names the ordinary
@@ -212,7 +193,7 @@ SymbolId listing_lookup(Pass *pass, Str name) {
 
 SymbolId listing_new_label(Pass *pass, Str name) {
   SymbolId symbol = object_intern(pass->as.object, name);
-  if (!contains(name, STR("::")))
+  if (!str_contains(name, STR("::")))
     return symbol;
   if (is_destructor(name) && symbols_is_defined(pass, symbol))
     symbol = twin_of(pass, symbol);
@@ -292,9 +273,29 @@ static void report_ambiguous(Pass *pass, const Symbol *symbol) {
   }
 }
 
+// The filter drops the table that has C++'s global objects constructed before `main`.
+static void restore_constructors(Pass *pass) {
+  Object *object = pass->as.object;
+  const Names *labels = &pass->listing.labels;
+  SectionSpec spec = object_default_spec(STR(".init_array"));
+  unsigned bytes = object->target->word_bytes;
+  if (object_find_section(object, spec.name))
+    return;
+  for (size_t i = 0; i < labels->texts.count; i++) {
+    Str name = labels->texts.items[i];
+    if (!str_starts_with(name, STR("_GLOBAL__sub_I_")))
+      continue;
+    object_switch(object, object_section(object, &spec));
+    object_align(object, bytes, 0, 1, 0);
+    object_fixup(object, FIXUP_DATA(bytes), object_intern(object, name), NO_SYMBOL, 0, NO_SPAN);
+    emit_value(object_emitter(object), 0, bytes);
+  }
+}
+
 bool listing_finish(Pass *pass) {
   size_t errors = pass->as.diags->error_count;
   const Listing *listing = &pass->listing;
+  restore_constructors(pass);
   for (size_t i = 0; i < listing->anchors.count; i++) {
     const Anchor *anchor = &listing->anchors.items[i];
     object_define(pass->as.object, anchor->symbol, anchor->value.symbol, anchor->value.addend);

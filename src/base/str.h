@@ -39,6 +39,10 @@ static inline bool str_ends_with(Str text, Str suffix) {
          str_equal((Str){text.data + text.size - suffix.size, suffix.size}, suffix);
 }
 
+static inline bool str_contains(Str text, Str part) {
+  return text.size > 0 && memmem(text.data, text.size, part.data, part.size);
+}
+
 // Without the spaces, tabs and line ends around it.
 Str str_trim(Str text);
 

@@ -9,12 +9,14 @@
 
 enum { LINK_TEXT_ADDRESS = 0x400000 };
 
-// Symbols that no input defines. Either function may be NULL.
+// Symbols that no input defines. Any function may be NULL.
 typedef struct {
   // Called once for each name that is used, weakly too. False when there is no such symbol.
   bool (*resolve)(void *user, Str name, uint64_t *address);
   // Offers every name that it has, for a hint.
   void (*offer_names)(void *user, Nearest *nearest);
+  // A hint for a name that is missing and yet no slip; otherwise NULL.
+  const char *(*explain)(Str name);
   void *user;
 } Builtins;
 

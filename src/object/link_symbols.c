@@ -249,11 +249,14 @@ void link_report_undefined(Linker *linker, const char *context, SourceSpan where
   diag_error(linker->diags, where, "%sundefined symbol '%.*s'", context, STR_ARGS(name));
   if (diags_are_full(linker->diags))
     return;
+  const Builtins *builtins = &linker->options->builtins;
   Nearest nearest = {.word = name};
   const Object *owner = look_for_meaning(linker, &nearest);
   if (owner)
     diag_hint(linker->diags, "%.*s defines it, but only for itself; add .globl %.*s there",
               STR_ARGS(owner->name), STR_ARGS(name));
+  else if (builtins->explain && builtins->explain(name))
+    diag_hint(linker->diags, "%s", builtins->explain(name));
   else if (nearest.best.size > 0)
     diag_hint(linker->diags, "did you mean '%.*s'?", STR_ARGS(nearest.best));
   else if (linker->options->undefined_hint)

@@ -3,17 +3,23 @@
 // A function's index is its table's number times 256, plus its row.
 
 #include "os/call.h"
+#include "os/libc/cxx.h"
 #include "os/libc/tables.h"
 
-enum { ROW_BITS = 8 };
+enum { ROW_BITS = 8, TABLES_FOR_64_BITS = 6 };
 
-// The most used names come first, since a name is found by looking through them all.
+// The most used names come first, since a name is found by looking through them all. Those for
+// 64-bit programs alone come last.
 static const BuiltinTable *const tables[] = {
-    &start_builtins,          &printf_builtins, &stdio_builtins,   &malloc_builtins,
-    &string_builtins,         &stdlib_builtins, &scanf_builtins,   &sort_builtins,
-    &ctype_builtins,          &math_builtins,   &complex_builtins, &fenv_builtins,
-    &time_builtins,           &posix_builtins,  &libgcc_builtins,  &float_helper_builtins,
-    &outline_atomic_builtins, &atomic_builtins, &cxx_builtins,     &wide_builtins,
+    &start_builtins,        &printf_builtins,         &stdio_builtins,
+    &malloc_builtins,       &string_builtins,         &stdlib_builtins,
+    &scanf_builtins,        &sort_builtins,           &ctype_builtins,
+    &math_builtins,         &complex_builtins,        &fenv_builtins,
+    &time_builtins,         &posix_builtins,          &libgcc_builtins,
+    &float_helper_builtins, &outline_atomic_builtins, &atomic_builtins,
+    &cxx_builtins,          &wide_builtins,           &cxx_cast_builtins,
+    &cxx_ios_builtins,      &cxx_ostream_builtins,    &cxx_istream_builtins,
+    &cxx_string_builtins,   &cxx_container_builtins,
 };
 
 static const Builtin *builtin_at(uint64_t index) {
@@ -26,17 +32,30 @@ static bool is_named(const char *name, Str wanted) {
   return name[0] == wanted.data[0] && str_equal(str_from(name), wanted);
 }
 
-uint64_t builtin_address(Str name) {
+static uint64_t find_object(const LibcObject *object, Str name) {
+  while (object->name[0] && !is_named(object->name, name))
+    object++;
+  return object->address;
+}
+
+static uint64_t find(Str name, bool has_64_bits) {
   if (name.size == 0)
     return 0;
-  for (size_t table = 0; table < COUNT_OF(tables); table++)
+  for (size_t table = 0; table < COUNT_OF(tables) - (has_64_bits ? 0 : TABLES_FOR_64_BITS); table++)
     for (size_t row = 0; row < tables[table]->count; row++)
       if (is_named(tables[table]->rows[row].name, name))
         return BUILTIN_FUNCTIONS_START + (table << ROW_BITS | row) * HOST_FUNCTION_BYTES;
-  for (const LibcObject *object = libc_objects; object->name[0]; object++)
-    if (is_named(object->name, name))
-      return object->address;
-  return 0;
+  return find_object(libc_objects, name) ?: has_64_bits ? find_object(cxx_stream_objects, name) : 0;
+}
+
+uint64_t builtin_address(Str name, unsigned word_bytes) {
+  bool has_64_bits = word_bytes == 8;
+  uint64_t address = find(name, has_64_bits);
+  if (address)
+    return address;
+  char room[CXX_SHORT_NAME_BYTES];
+  Str short_name = cxx_short_name(name, room);
+  return find(short_name, has_64_bits) ?: find(cxx_exception_row(name, short_name), has_64_bits);
 }
 
 void builtin_suggest(Nearest *nearest) {

@@ -112,8 +112,8 @@ enum {
   MAX_OFFERED_FUNCTIONS = (BUILTIN_FUNCTIONS_END - OFFERED_FUNCTIONS_START) / HOST_FUNCTION_BYTES,
 };
 
-// The address of a built-in function or object, by its C name; 0 when there is none.
-uint64_t builtin_address(Str name);
+// The address of a built-in function or object, by its C or C++ name; 0 when there is none.
+uint64_t builtin_address(Str name, unsigned word_bytes);
 // Offers every name to a search for a misspelt one.
 void builtin_suggest(Nearest *nearest);
 // The C name of the built-in function at the address, or NULL.

@@ -5,6 +5,7 @@ import unittest
 from support import QEMU, ROOT, TRIPLES, FolderTest, output_of
 
 LISTED = ROOT / "tests/asm/programs/listed.cc"
+LIBRARY = ROOT / "tests/asm/programs/library.cc"
 CXX_FLAGS = ["-fno-exceptions", "-fno-rtti", "-fno-pie", "-fno-stack-protector"]
 DATA = r"\.(ascii|asciz|string|byte|[dhx]?word|half|long|quad|zero|[248]byte|set|comm)\b"
 
@@ -52,6 +53,36 @@ class CompilerOutput(DialectTest):
             with self.subTest(flags):
                 self.check(output_of("clang", "-target", "arm64-apple-macos", *flags,
                                      *CXX_FLAGS[:2], "-S", LISTED, "-o", "-"), expected)
+
+
+class CxxLibrary(DialectTest):
+    INPUT = b"3 2.5 xword skip,rest of line\n99999 ff 10\n"
+
+    def test_it_behaves_as_libstdcxx_does(self):
+        output_of("aarch64-linux-gnu-g++", "-static", LIBRARY, "-o", "real", cwd=self.folder)
+        expected = output_of(*QEMU["a64"], "real", cwd=self.folder, stdin=self.INPUT)
+        a64, rv64 = TRIPLES["a64"], TRIPLES["rv64"]
+        for compiler in ([f"{a64}-g++", "-O0"], [f"{rv64}-g++", "-O2"],
+                         ["clang", f"--target={a64}", "-O2"], ["clang", f"--target={rv64}", "-O0"]):
+            text = output_of(*compiler, "-S", LIBRARY, "-o", "-").decode()
+            for form, source in (("mangled", text), ("listing", filtered(text))):
+                with self.subTest(compiler=compiler, form=form):
+                    done = self.trine(self.write("in.s", source), "--check", stdin=self.INPUT)
+                    self.assertEqual((done.stderr, done.stdout, done.returncode),
+                                     (b"", expected, 0))
+
+    def test_each_spelling_of_a_name(self):
+        for name in ("_ZNSolsEi", "std::ostream::operator<<(int)",
+                     "std::basic_ostream<char, std::char_traits<char>>::operator<<(int)"):
+            self.check(f"f(int):\n mov w1, w0\n ldr x0, =std::cout\n b {name}\n", b"-5",
+                       "--call", "(void) f(-5)")
+
+    def test_what_is_missing_is_explained(self):
+        wide = "std::basic_ostream<wchar_t, std::char_traits<wchar_t> >::operator<<(int)"
+        for name in (wide, "std::vector<int, std::allocator<int> >::size() const"):
+            self.check_error(f"f():\n ret\nmain:\n b {name}\n", "Library functions", "-static")
+        for name in ("_ZNSt6thread4joinEv", "_ZNSoS9_", "_ZSt99x", "_ZSt1fIiET5_" + "P" * 200):
+            self.check_error(f".text\nmain: b {name}\n", "C++ library lacks it")
 
 
 class Listings(DialectTest):

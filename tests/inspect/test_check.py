@@ -81,14 +81,15 @@ class CheckTest(FolderTest):
                    a64("bl f", "f: | mov x0, #5 | mov v8.d[{0/1}], x0 ! | ret ?"))
 
     def test_stack_pointer_not_restored(self):
-        self.check("f leaves sp 16 bytes too low",
-                   a64("bl f | mov sp, x29", "f: | sub sp, sp, #32 | add sp, sp, #{16/32} ! | ret ?"))
+        self.check("f leaves sp 16 bytes too low", a64(
+            "bl f | mov sp, x29", "f: | sub sp, sp, #32 | add sp, sp, #{16/32} ! | ret ?"))
         self.check("f leaves sp 4 bytes too high", rars(
             "jal f | li a7, 10 | ecall | f: | addi sp, sp, -4 | addi sp, sp, {8/4} ! | ret ?"))
 
     def test_lost_return_address(self):
         self.check("this call overwrites x30", a64(
-            "bl f", "f: | {/str x30, [sp, #-16]!} | bl g ! | {/ldr x30, [sp], #16} | ret ? | g: ret"))
+            "bl f",
+            "f: | {/str x30, [sp, #-16]!} | bl g ! | {/ldr x30, [sp], #16} | ret ? | g: ret"))
         self.check("this call overwrites ra", rars(
             "jal f | li a7, 10 | ecall | f: | mv t0, ra | jal g ! | {/mv ra, t0} | ret ? | g: ret"))
         self.check("f loses its return address", rv64("call f", """f: | addi sp, sp, -16
@@ -105,11 +106,13 @@ class CheckTest(FolderTest):
             "sub sp, sp, #{8/16} ! | str xzr, [sp] ? | ldr x0, [sp] | mov sp, x29"))
         self.check("multiple of 16", rv64(
             "addi sp, sp, -{8/16} ! | call f ? | addi sp, sp, {8/16}", "f: ret"))
-        self.check("multiple of 4", rars("addi sp, sp, -{2/4} ! | sb zero, 0(sp) ? | li a7, 10 | ecall"))
+        self.check("multiple of 4", rars(
+            "addi sp, sp, -{2/4} ! | sb zero, 0(sp) ? | li a7, 10 | ecall"))
 
     def test_caller_saved_register(self):
         self.check("x9 is read after the call on line 5", a64(
-            "mov x9, #5 | bl f | add x1, x9, #1 ! | cbz x1, 1f ? | 1:", "f: mov {x9/x10}, #1 | ret"))
+            "mov x9, #5 | bl f | add x1, x9, #1 ! | cbz x1, 1f ? | 1:",
+            "f: mov {x9/x10}, #1 | ret"))
         self.check("t0 is read after the call", rv64(
             "li t0, 5 | li a0, 10 | {call putchar/} | mv a0, t0 ! | call putchar ?"))
         self.check("x1 is read after the call", a64(
@@ -133,13 +136,15 @@ class CheckTest(FolderTest):
             cbz x1, done ? | done: | halt"""))
 
     def test_never_written_exit_status(self):
-        self.check("x0 is read, but", (("--arch", "a64"), "_start: | {/mov x0, #0} | mov x8, #93 | svc #0 !"))
+        self.check("x0 is read, but",
+                   (("--arch", "a64"), "_start: | {/mov x0, #0} | mov x8, #93 | svc #0 !"))
         self.check("a stack slot", (("--arch", "a64"), """main: | sub sp, sp, #16
             {/str wzr, [sp]} | ldr w0, [sp] ! | add sp, sp, #16 | ret ?"""))
 
     def test_a_released_frame_is_unwritten_again(self):
         self.check("a stack slot", a64("bl f | bl g", """f: | str xzr, [sp, #-16]! | add sp, sp, #16
-            ret | g: | sub sp, sp, #16 | {/str xzr, [sp]} | ldr x0, [sp], #16 ! | cbz x0, 1f ? | 1: ret"""))
+            ret | g: | sub sp, sp, #16 | {/str xzr, [sp]} | ldr x0, [sp], #16 !
+            cbz x0, 1f ? | 1: ret"""))
 
     def test_undefined_bits_are_followed_one_by_one(self):
         self.check("a stack slot", a64("""ldr w1, [sp, #16] ! | mov w2, #5 | bfi w1, w2, #4, #3
@@ -166,17 +171,19 @@ class CheckTest(FolderTest):
         self.check("reads at sp-16", rv64("call f | ld a0, 0(a0) !", """f: | addi sp, sp, -16
             sd zero, 0(sp) | addi a0, sp, {0/56} | addi sp, sp, 16 | ret"""))
         self.check("writes at sp-144", apple("str xzr, [sp, #-{144/128}] !"))
-        self.check("reads at sp-8", ucpu("main: | push x0 | {pop x0/} | ld x1, [sp, {-8/0}] ! | halt"))
+        self.check("reads at sp-8", ucpu(
+            "main: | push x0 | {pop x0/} | ld x1, [sp, {-8/0}] ! | halt"))
 
     def test_reserved_register(self):
         self.check("x18", apple("mov {x18/x17}, #1 !"))
-        self.assertEqual(self.findings(("--arch", "a64"), ["main:", "mov x18, #1", "ret"]), ("exit", []))
+        self.assertEqual(self.findings(("--arch", "a64"), ["main:", "mov x18, #1", "ret"]),
+                         ("exit", []))
 
     def test_heap_overrun(self):
         self.check("writes 1 byte at offset 16 of a heap block of 16",
                    a64("mov x0, #16 | bl malloc ? | strb wzr, [x0, #{16/15}] !"))
-        self.check("reads 4 bytes at offset -4",
-                   rv64("li a0, 16 | call malloc | li a0, 16 | call malloc ? | lw t0, {-4/0}(a0) !"))
+        self.check("reads 4 bytes at offset -4", rv64(
+            "li a0, 16 | call malloc | li a0, 16 | call malloc ? | lw t0, {-4/0}(a0) !"))
         self.check("writes 11 bytes at offset 0 of a heap block of 10",
                    rv64("li a0, 10 | call malloc ? | li a1, 0 | li a2, {11/10} | call memset !"))
 

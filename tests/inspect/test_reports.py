@@ -29,7 +29,8 @@ down: beqz a0, 1f
     addi sp, sp, 16
 1:  ret
 """
-PUSHING = "main: mov x1, 7\n mov x5, 9\n call f\n halt\nf: push x5\n push x1\n pop x1\n pop x5\n ret\n"
+PUSHING = ("main: mov x1, 7\n mov x5, 9\n call f\n halt\n"
+           "f: push x5\n push x1\n pop x1\n pop x5\n ret\n")
 
 
 class ReportTest(FolderTest):
@@ -42,8 +43,9 @@ class ReportTest(FolderTest):
         """For each title, its slots as (offset, size, value, meaning, line)."""
         text = self.report(source, "--frames", *options, **more)
         self.assertLessEqual(max(map(len, text.splitlines())), 80)
-        return {part.splitlines()[0]: [(int(offset), int(size), value, meaning.strip(), int(line or 0))
-                                       for offset, value, size, meaning, line in SLOT.findall(part)]
+        return {part.splitlines()[0]:
+                [(int(offset), int(size), value, meaning.strip(), int(line or 0))
+                 for offset, value, size, meaning, line in SLOT.findall(part)]
                 for part in text.split("\n\n")}
 
     def test_every_slot_of_a_call(self):

@@ -46,7 +46,7 @@ static void close_guest(Guest *guest) {
 }
 
 static uint64_t address_of(const char *name) {
-  return builtin_address(str_from(name));
+  return builtin_address(str_from(name), 8);
 }
 
 static bool call(Guest *guest, const char *name, const GuestValue *arguments, size_t count) {

@@ -107,7 +107,9 @@ bool find_label(const Process *process, Str name, uint64_t *address) {
   if (!symbol && process->options.personality->is_apple && str_starts_with(name, STR("_")))
     return find_label(process, (Str){name.data + 1, name.size - 1}, address);
   bool has_builtins = process->runtime && !process->options.is_executable;
-  *address = symbol ? symbol->address : has_builtins ? builtin_address(name) : 0;
+  *address = symbol         ? symbol->address
+             : has_builtins ? builtin_address(name, process->machine->isa->word_bytes)
+                            : 0;
   return symbol || *address;
 }
 

@@ -69,6 +69,8 @@ static void end_row(Text *out, Str text, size_t columns, bool is_marked) {
 
 // Its source is NULL at either end of the text.
 static SourceLine neighbour(const Debugger *d, SourceLine line, Direction direction) {
+  if (!line.source)
+    return line;
   Str all = line.source->text;
   const char *end = all.data + all.size;
   const char *at = line.text.data - 1;

@@ -2,6 +2,7 @@
 
 #include "object/target.h"
 #include "os/clock.h"
+#include "os/libc/cxx.h"
 #include "os/libc/stream.h"
 #include "os/libc/tables.h"
 
@@ -23,6 +24,12 @@ const LibcObject libc_objects[] = {
     {"optopt", LIBC_OPTOPT},
     {"__libc_single_threaded", LIBC_SINGLE_THREADED},
     {"_DefaultRuneLocale", LIBC_APPLE_LOCALE},
+    {"_ZTVN10__cxxabiv117__class_type_infoE", LIBC_CXX_NO_BASE_TYPE},
+    {"_ZTVN10__cxxabiv120__si_class_type_infoE", LIBC_CXX_ONE_BASE_TYPE},
+    {"_ZTVN10__cxxabiv121__vmi_class_type_infoE", LIBC_CXX_BASES_TYPE},
+    {"vtable for __cxxabiv1::__class_type_info", LIBC_CXX_NO_BASE_TYPE},
+    {"vtable for __cxxabiv1::__si_class_type_info", LIBC_CXX_ONE_BASE_TYPE},
+    {"vtable for __cxxabiv1::__vmi_class_type_info", LIBC_CXX_BASES_TYPE},
     {"", 0},
 };
 
@@ -39,6 +46,7 @@ bool libc_init(Call *call) {
   guest_store(call, LIBC_OPTERR, 4, 1);
   if (is_apple(call))
     libc_write_apple_classes(call);
+  cxx_streams_init(call);
   return guest_store(call, LIBC_SINGLE_THREADED, 1, 1);
 }
 

@@ -8,6 +8,9 @@ extern const BuiltinTable start_builtins, printf_builtins, stdio_builtins, mallo
     string_builtins, stdlib_builtins, scanf_builtins, sort_builtins, ctype_builtins, math_builtins,
     complex_builtins, fenv_builtins, time_builtins, posix_builtins, libgcc_builtins,
     float_helper_builtins, outline_atomic_builtins, atomic_builtins, cxx_builtins, wide_builtins;
+// These have the layouts of 64-bit libstdc++.
+extern const BuiltinTable cxx_cast_builtins, cxx_ios_builtins, cxx_ostream_builtins,
+    cxx_istream_builtins, cxx_string_builtins, cxx_container_builtins;
 
 // A row, and one for the name that programs with 64-bit file offsets use.
 #define WITH_64(name, ...) \
@@ -16,8 +19,9 @@ extern const BuiltinTable start_builtins, printf_builtins, stdio_builtins, mallo
   }
 
 typedef struct {
-  char name[28];
+  char name[48];
   uint32_t address;
 } LibcObject;
 
-extern const LibcObject libc_objects[];  // Ends with an empty name.
+// Each ends with an empty name. The second is for 64-bit programs.
+extern const LibcObject libc_objects[], cxx_stream_objects[];
