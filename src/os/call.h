@@ -173,6 +173,14 @@ uint64_t call_fault(Call *call, FaultKind kind, uint64_t detail, const char *for
 // At the first byte of the range that doesn't allow the access.
 uint64_t call_access_fault(Call *call, uint64_t address, uint64_t size, Access access);
 
+// An interrupted call starts again when the run goes on, so only one that has already worked
+// through far more bytes than is usual gives way.
+static inline bool call_may_go_on(Call *call, uint64_t progress) {
+  if (UNLIKELY(progress > 1 << 16) && call->machine->is_interrupted && !call_stopped(call))
+    call->result = machine_stop(call->machine, STOP_INTERRUPT);
+  return !call_stopped(call);
+}
+
 static inline void observe_access(const Call *call, Access access, uint64_t address,
                                   uint64_t size) {
   if (size > 0)
@@ -219,6 +227,14 @@ static inline Str guest_text(Call *call, uint64_t address, uint64_t most) {
 
 static inline Str guest_string(Call *call, uint64_t address) {
   return guest_text(call, address, UINT64_MAX);
+}
+
+// Allocating may unmap freed blocks, so text that was found beforehand must pass this before it is
+// read again. It may also be the host's own. False after a fault.
+static inline bool guest_still_holds(Call *call, Str text) {
+  const Memory *memory = &call->machine->memory;
+  uint64_t address = (uintptr_t)text.data - memory->base;
+  return address >= memory->limit || guest_range(call, address, text.size, ACCESS_READ);
 }
 
 // 0 after a fault.

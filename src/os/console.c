@@ -166,6 +166,20 @@ int64_t standard_read(Files *files, OpenFile *file, void *bytes, size_t size) {
   return (int64_t)count;
 }
 
+void files_give_back(Files *files, int descriptor, Str bytes) {
+  const OpenFile *file = files_get(files, descriptor);
+  Bytes *input = &files->input;
+  if (!file || lseek(file->host, -(off_t)bytes.size, SEEK_CUR) >= 0 ||
+      file->kind != FILE_STANDARD || bytes.size > FILES_MOST_GIVEN_BACK ||
+      !VEC_RESERVE(input, bytes.size))
+    return;
+  size_t held = input->count - files->input_used;
+  memmove(input->items + bytes.size, input->items + files->input_used, held);
+  memcpy(input->items, bytes.data, bytes.size);
+  input->count = bytes.size + held;
+  files->input_used = 0;
+}
+
 static int64_t read_ahead(Files *files) {
   Bytes *input = &files->input;
   if (files->input_used > 0) {

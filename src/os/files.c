@@ -41,6 +41,8 @@ int files_add(Files *files, OpenFile file) {
 }
 
 bool files_init(Files *files) {
+  enum { FREE_ENTRIES = 256, ENTRY_BYTES = 4096 };
+  files->entries_left = FREE_ENTRIES + files->output_left / ENTRY_BYTES;
   const StandardStreams *streams = &files->streams;
   for (int stream = GUEST_STDIN; stream <= GUEST_STDERR; stream++) {
     OpenFile file = {.kind = FILE_STANDARD,
@@ -175,6 +177,16 @@ int direct_truncate(Files *files, int descriptor, int64_t size) {
   if (!charge_growth(files, file, size))
     return files_stop(files, STOP_OUTPUT_LIMIT);
   return ftruncate(file->host, size) == 0 ? 0 : -errno;
+}
+
+// Others never get to write, and no bit of a program that runs as its owner can be set.
+int direct_change_mode(Files *files, int descriptor, unsigned mode) {
+  OpenFile *file = files_get(files, descriptor);
+  if (!file)
+    return -EBADF;
+  if (file->kind != FILE_HOST || (file->flags & O_ACCMODE) == O_RDONLY)
+    return -EPERM;
+  return fchmod(file->host, mode & 0755) == 0 ? 0 : -errno;
 }
 
 int direct_status(Files *files, int descriptor, struct stat *status) {

@@ -14,7 +14,7 @@
 #include "os/journal.h"
 #include "os/policy.h"
 
-enum { FILES_STOPPED = -4097, FILES_MAX_OPEN = 256 };
+enum { FILES_STOPPED = -4097, FILES_MAX_OPEN = 256, FILES_MOST_GIVEN_BACK = 1 << 24 };
 enum { GUEST_STDIN, GUEST_STDOUT, GUEST_STDERR };
 
 // Where the standard streams lead. With a zeroed one, input is empty and output is dropped.
@@ -35,8 +35,9 @@ typedef struct {
   const Policy *policy;  // NULL refuses every path.
   Diags *diags;
   StandardStreams streams;
-  uint64_t output_left;  // To standard streams and files together.
-  int output_error;      // The errno with which a standard stream broke, or 0.
+  uint64_t output_left;   // To standard streams and files together.
+  uint64_t entries_left;  // How many more files and folders the guest may have made.
+  int output_error;       // The errno with which a standard stream broke, or 0.
   OpenFile *open[FILES_MAX_OPEN];
   OpenFile *standard[3];  // Kept even when the guest closes their descriptors.
   char *directory;        // The guest's working directory, once it has changed it.
@@ -73,9 +74,13 @@ int files_close(Files *files, int descriptor);
 // Takes `to`, or if `or_above`, the first free descriptor from there.
 int files_duplicate(Files *files, int descriptor, int to, bool or_above);
 int64_t files_read(Files *files, int descriptor, void *bytes, size_t size);
+// Makes bytes that were just read come again, from a file that can seek or the standard input.
+void files_give_back(Files *files, int descriptor, Str bytes);
 int64_t files_write(Files *files, int descriptor, const void *bytes, size_t size);
 int64_t files_seek(Files *files, int descriptor, int64_t offset, int whence);
 int files_truncate(Files *files, int descriptor, int64_t size);
+// Only for a file that is open for writing.
+int files_change_mode(Files *files, int descriptor, unsigned mode);
 int files_status(Files *files, int descriptor, struct stat *status);
 // The flags that it was opened with.
 int files_flags(Files *files, int descriptor);

@@ -148,6 +148,10 @@ int files_truncate(Files *files, int descriptor, int64_t size) {
   return (int)after_output(files, PASS(direct_truncate(files, descriptor, size)));
 }
 
+int files_change_mode(Files *files, int descriptor, unsigned mode) {
+  return (int)PASS(direct_change_mode(files, descriptor, mode));
+}
+
 int files_status(Files *files, int descriptor, struct stat *status) {
   return after_status(files, PASS(direct_status(files, descriptor, status)), status);
 }

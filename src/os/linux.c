@@ -268,6 +268,8 @@ static int64_t task_call(Call *call, LinuxCall number, const uint64_t *a) {
     case LINUX_SOCKETPAIR:
       return refuse(call, "use the network");
     case LINUX_RSEQ:  // A libc tries these, and manages without.
+    case LINUX_SENDFILE:
+    case LINUX_COPY_FILE_RANGE:
     case LINUX_CLONE3:
     case LINUX_RISCV_HWPROBE:
       return -ENOSYS;

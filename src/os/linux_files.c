@@ -262,6 +262,13 @@ static int64_t get_directory(Call *call, uint64_t address, uint64_t size) {
   return linux_copy_out(call, address, path, (size_t)length + 1) ? -EFAULT : length + 1;
 }
 
+static int truncate_path(Files *files, Str path, int64_t size) {
+  int descriptor = files_open(files, AT_FDCWD, path, O_WRONLY, 0);
+  int result = descriptor < 0 ? descriptor : files_truncate(files, descriptor, size);
+  files_close(files, descriptor);
+  return result;
+}
+
 int64_t linux_file_call(Call *call, LinuxCall number, const uint64_t *arguments) {
   const uint64_t *a = arguments;
   Files *files = &call->process->files;
@@ -299,6 +306,12 @@ int64_t linux_file_call(Call *call, LinuxCall number, const uint64_t *arguments)
       return files_status(files, descriptor, &status) < 0 ? -EBADF : put_stat(call, a[1], &status);
     case LINUX_FTRUNCATE:
       return files_truncate(files, descriptor, offset_argument(call, a + 1));
+    case LINUX_TRUNCATE:
+      return linux_path(call, a[0], &path)
+                 ? -EFAULT
+                 : truncate_path(files, path, offset_argument(call, a + 1));
+    case LINUX_FCHMOD:
+      return files_change_mode(files, descriptor, (unsigned)a[1]);
     case LINUX_DUP:
     case LINUX_DUP3:
       return files_duplicate(files, descriptor, number == LINUX_DUP ? 0 : (int)a[1],
@@ -319,7 +332,6 @@ int64_t linux_file_call(Call *call, LinuxCall number, const uint64_t *arguments)
       return files_flags(files, descriptor) < 0 ? -EBADF : 0;
     case LINUX_SYMLINKAT:
     case LINUX_LINKAT:
-    case LINUX_FCHMOD:
     case LINUX_FCHMODAT:
     case LINUX_FCHOWN:
     case LINUX_FCHOWNAT:

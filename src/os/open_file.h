@@ -59,6 +59,7 @@ int64_t direct_read(Files *files, int descriptor, void *bytes, size_t size);
 int64_t direct_write(Files *files, int descriptor, const void *bytes, size_t size);
 int64_t direct_seek(Files *files, int descriptor, int64_t offset, int whence);
 int direct_truncate(Files *files, int descriptor, int64_t size);
+int direct_change_mode(Files *files, int descriptor, unsigned mode);
 int direct_status(Files *files, int descriptor, struct stat *status);
 int direct_flags(Files *files, int descriptor);
 bool direct_is_terminal(Files *files, int descriptor);

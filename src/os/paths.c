@@ -43,6 +43,16 @@ static int leave(const Location *place, int result) {
   return result;
 }
 
+// Each file and folder takes up room that no write accounts for. Closes the place if it refuses.
+static bool may_make_entry(Files *files, const Location *place) {
+  if (files->entries_left > 0)
+    return true;
+  close(place->folder);
+  diag_warning(files->diags, NO_SPAN,
+               "the program has made as many files and folders as --max-output allows");
+  return false;
+}
+
 // Gives -ENODEV for an ordinary path.
 static int open_special(Files *files, Str path, int flags) {
   static const struct {
@@ -79,11 +89,15 @@ int direct_open(Files *files, int at, Str path, int flags, unsigned mode) {
   result = files_locate(files, at, path, writes ? USE_WRITE : USE_READ, &place);
   if (result < 0)
     return result;
+  bool makes = (flags & O_CREAT) && !place.exists;
+  if (makes && !may_make_entry(files, &place))
+    return -EDQUOT;
   // Without O_NONBLOCK, opening a named pipe would wait where no interrupt can end it.
   int host_flags = flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
   int host = leave(&place, openat(place.folder, place.name, host_flags, mode & 0777));
   if (host < 0)
     return host;
+  files->entries_left -= makes;
   OpenFile file = {.kind = FILE_HOST, .host = host, .flags = flags};
   struct stat status;
   if (fstat(host, &status) == 0 && S_ISDIR(status.st_mode) &&
@@ -107,16 +121,25 @@ int direct_remove(Files *files, int at, Str path, bool is_folder) {
   int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
   if (result < 0)
     return result;
-  return leave(&place, unlinkat(place.folder, place.name, is_folder ? AT_REMOVEDIR : 0));
+  result = leave(&place, unlinkat(place.folder, place.name, is_folder ? AT_REMOVEDIR : 0));
+  files->entries_left += result == 0;
+  return result;
 }
 
 int direct_make_folder(Files *files, int at, Str path, unsigned mode) {
+  // One call of UCPU's may make thousands, each deeper than the last.
+  if (files->machine->is_interrupted)
+    return files_stop(files, STOP_INTERRUPT);
   struct stat status;
   if (direct_path_status(files, at, path, USE_INSPECT_ENTRY, &status) == 0)
     return -EEXIST;
   Location place;
   int result = files_locate(files, at, path, USE_CHANGE_ENTRY, &place);
-  return result < 0 ? result : leave(&place, mkdirat(place.folder, place.name, mode & 0777));
+  if (result < 0 || !may_make_entry(files, &place))
+    return result < 0 ? result : -EDQUOT;
+  result = leave(&place, mkdirat(place.folder, place.name, mode & 0777));
+  files->entries_left -= result == 0;
+  return result;
 }
 
 static bool is_folder(const Location *place) {
@@ -140,6 +163,8 @@ int direct_rename(Files *files, int from_at, Str from, int to_at, Str to) {
                    crosses ? 0 : renameat(source.folder, source.name, target.folder, target.name));
     if (crosses)
       result = refuse(files, from, USE_CHANGE_ENTRY);
+    // The file that is replaced is gone.
+    files->entries_left += result == 0 && target.exists && strcmp(source.path, target.path) != 0;
   }
   close(source.folder);
   return result;

@@ -62,14 +62,18 @@ static bool is_in_working_folder(const Walk *walk) {
   return !walk->policy->is_sandbox && is_visible_beneath(walk->working, walk->path);
 }
 
-// Whether the guest may learn that this exists: it is within reach, or on the way there.
-static bool is_known(const Walk *walk) {
+static bool is_on_way_to_open_folder(const Walk *walk) {
   const Folders *open = &walk->policy->open_folders;
   for (size_t i = 0; i < open->count; i++)
     if (part_beneath(walk->path, open->items[i]))
       return true;
-  return part_beneath(walk->path, walk->working) || is_in_working_folder(walk) ||
-         policy_is_open(walk->policy, walk->path);
+  return false;
+}
+
+// Whether the guest may learn that this exists: it is within reach, or on the way there.
+static bool is_known(const Walk *walk) {
+  return is_on_way_to_open_folder(walk) || part_beneath(walk->path, walk->working) ||
+         is_in_working_folder(walk) || policy_is_open(walk->policy, walk->path);
 }
 
 static void fail(Walk *walk, int error) {
@@ -169,6 +173,9 @@ static bool allows(const Walk *walk, PathUse use) {
   // The host's own memory and environment are files there.
   if (walk->is_refused || part_beneath("/proc", walk->path))
     return false;
+  // Another folder could be moved into an open one's place, and its hidden names with it.
+  if (use == USE_CHANGE_ENTRY && is_on_way_to_open_folder(walk))
+    return false;
   if (walk->is_guest && policy_is_open(policy, walk->path))
     return true;
   if (walk->exists && (S_ISCHR(walk->status.st_mode) || S_ISBLK(walk->status.st_mode)))
@@ -213,6 +220,7 @@ static int locate(const Policy *policy, Map *pins, const char *from, const char 
   resolve(&walk, from, path);
   if (walk.size == 0)
     memcpy(place->path, "/", 2);
+  place->exists = walk.exists;
   if (!allows(&walk, use))
     return POLICY_REFUSED;
   return walk.error ? -walk.error : open_place(place);

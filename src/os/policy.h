@@ -47,6 +47,7 @@ int policy_open_include(Policy *policy, const char *path, PathUse use);
 typedef struct {
   int folder;  // A descriptor, which the caller closes.
   const char *name;
+  bool exists;
   char path[PATH_MAX];  // Absolute, and free of links.
 } Location;
 

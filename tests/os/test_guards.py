@@ -2,7 +2,7 @@
 import os
 import subprocess
 import unittest
-from errno import EBADF, EFAULT, ENOMEM, ENOSYS, EPERM
+from errno import EBADF, EDQUOT, EFAULT, ENOMEM, ENOSYS, EPERM
 
 from guest import GuestTest
 from support import TRINE, output_of
@@ -61,6 +61,14 @@ class GuardTest(GuestTest):
         for statement, done in self.run_each(statements):
             with self.subTest(statement):
                 self.assertEqual((done.returncode, done.stdout), (139, b"before\n"), done.stderr)
+
+    def test_freed_text_that_an_allocation_unmaps_is_a_fault(self):
+        for statement in ("strdup(text)", 'setenv("a", text, 1)', 'sscanf(text, "%ms", &text)'):
+            self.compile(f"""char *text = malloc(3 << 20), *other = malloc(5 << 20);
+                memset(text, 'a', 2 << 20); free(text); free(other);
+                while (mmap(0, 4096, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+                {statement};""")
+            self.assertEqual(self.trine("p.s", "--mem-size", "32M").returncode, 139, statement)
 
     def test_misuse_aborts_with_its_cause(self):
         for statement, done in self.run_each(list(ABORTS)):
@@ -132,6 +140,16 @@ class GuardTest(GuestTest):
             self.compile(f'int file = creat("file", 0666); {body}')
             self.assertEqual(self.trine("p.s", "--max-output", 100).returncode, 124, body)
             self.assertLessEqual((self.folder / "file").stat().st_size, 100)
+
+    def test_the_output_limit_bounds_the_number_of_files(self):
+        self.compile("""char name[16];
+            for (int i = 0; i < 999; i++) close(creat("a", 0666)), unlink("a");
+            for (int i = 0; sprintf(name, "n%d", i); i++)
+              if (i % 2 ? mkdir(name, 0777) : (argc = creat(name, 0666)) < 0 || close(argc)) break;
+            return errno;""")
+        done = self.trine("p.s", "--max-output", "16K")
+        self.assertEqual((done.returncode, len(list(self.folder.glob("n*")))), (EDQUOT, 260))
+        self.assertIn(b"--max-output", done.stderr)
 
     def start(self, *options, **streams):
         guest = subprocess.Popen([TRINE, "p.s", *options], cwd=self.folder, stderr=subprocess.PIPE,

@@ -74,6 +74,11 @@ class PolicyTest(FolderTest):
         self.check({"r:../outside/file": 0, "w:out/.dot": 0, "r:plain": 0, "r:../secret": EACCES,
                     "m:sub out/sub": EACCES}, "--dir", "../outside")
 
+    def test_nothing_takes_the_place_of_an_open_folder(self):
+        (self.work / "a/open").mkdir(parents=True)
+        self.check({"f:x": 0, "m:sub x/open": 0, "m:a b": EACCES, "d:a/open": EACCES,
+                    "m:x a": EACCES, "r:a/open/.env": ENOENT}, "--dir", "a/open")
+
     def test_sandbox_leaves_only_dir(self):
         self.check({"r:plain": EACCES, "w:new": EACCES, "w:sub/new": 0, "r:sub/../plain": EACCES},
                    "--sandbox", "--dir", "sub")

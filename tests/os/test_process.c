@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "os/process.h"
+#include "os/libc/libc.h"
 #include "support/allocations.h"
 #include "support/test.h"
 
@@ -133,6 +133,51 @@ static void log_block(void *user, uint64_t address, uint64_t old_size, uint64_t 
               (int)new_size, event);
 }
 
+typedef struct {
+  Machine *machine;
+  const char *rest;
+} Typist;
+
+// Gives a byte at a time, and interrupts at each `|`.
+static size_t type_haltingly(void *user, void *bytes, size_t size) {
+  (void)size;
+  Typist *typist = user;
+  char c = *typist->rest;
+  typist->rest += c != 0;
+  if (c == '|')
+    machine_interrupt(typist->machine);
+  *(char *)bytes = c;
+  return c != '|' && c != 0;
+}
+
+TEST(an_interrupted_call_loses_no_input) {
+  enum { TEXT = 0x7fff0000, SIZE = TEXT - 8, POINTER = TEXT - 16 };
+  const GuestValue input = INTEGER(LIBC_FILES);
+  const struct {
+    const char *name;
+    GuestValue arguments[4];
+  } cases[] = {
+      {"scanf", {STRING("%[^!]"), INTEGER(TEXT)}},
+      {"fgets", {INTEGER(TEXT), INTEGER(9), input}},
+      {"fread", {INTEGER(TEXT), INTEGER(1), INTEGER(9), input}},
+      {"getline", {INTEGER(POINTER), INTEGER(SIZE), input}},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    Guest guest;
+    Typist typist = {NULL, "12|3|4\n"};
+    assert_true(
+        open_guest(&guest, &isa_rv64, &(StandardStreams){.read = type_haltingly, .user = &typist}));
+    typist.machine = guest.machine;
+    Memory *memory = &guest.machine->memory;
+    assert_true(memory_poke(memory, POINTER, (uint64_t[]){TEXT, 9}, 16));
+    assert_false(call(&guest, cases[i].name, cases[i].arguments, 4));
+    assert_int_equal(machine_run(guest.machine)->reason, STOP_INTERRUPT);
+    assert_int_equal(machine_run(guest.machine)->reason, STOP_PAUSE);
+    assert_string_equal(memory_span(memory, TEXT, 9, ACCESS_READ), "1234\n");
+    close_guest(&guest);
+  }
+}
+
 TEST(an_observer_hears_what_is_really_used) {
   Guest guest;
   Log log = {0};
@@ -248,6 +293,7 @@ int main(void) {
       cmocka_unit_test(arguments_beyond_the_registers_go_on_the_stack),
       cmocka_unit_test(regions_tell_blocks_apart),
       cmocka_unit_test(a_blocked_read_stops_for_an_interrupt_and_can_go_on),
+      cmocka_unit_test(an_interrupted_call_loses_no_input),
       cmocka_unit_test(an_observer_hears_what_is_really_used),
       cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(no_arguments_reach_the_host),

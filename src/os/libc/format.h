@@ -69,11 +69,3 @@ static inline Arguments format_arguments(Call *call, unsigned number, bool has_l
   return has_list ? arguments_from_list(call, argument(call, number + 1))
                   : arguments_variadic(call, number + 1);
 }
-
-// An interrupted call starts again when the run goes on, so only one that has already worked
-// through far more bytes than is usual gives way.
-static inline bool format_may_go_on(Call *call, uint64_t progress) {
-  if (UNLIKELY(progress > 1 << 16) && call->machine->is_interrupted && !call_stopped(call))
-    call->result = machine_stop(call->machine, STOP_INTERRUPT);
-  return !call_stopped(call);
-}

@@ -60,6 +60,7 @@ typedef struct {
   unsigned stream_count;          // Those from here on have never been used.
   ExitHandlers exit_handlers[2];  // For exit, and for quick_exit.
   Text token;                     // A number's text, on its way to the host's libc.
+  Text scanned;  // What scanf has taken from earlier fillings of a stream's buffer.
   locale_t c_locale;
   uint64_t next_token;  // strtok's.
   unsigned option_offset;

@@ -16,7 +16,7 @@ uint64_t libc_allocate(Call *call, uint64_t size) {
 
 uint64_t libc_copy_string(Call *call, Str text) {
   uint64_t copy = call_stopped(call) ? 0 : libc_allocate(call, text.size + 1);
-  return copy && guest_write_string(call, copy, text) ? copy : 0;
+  return copy && guest_still_holds(call, text) && guest_write_string(call, copy, text) ? copy : 0;
 }
 
 static uint64_t refuse_block(Call *call, uint64_t address) {

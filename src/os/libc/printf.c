@@ -402,7 +402,7 @@ static int print(Output *out, Values *values) {
       OBSERVE(call->process->observer, conversion, str_between(start, format.at),
               argument_of(how.letter) == TAKES_FLOAT);
     Bits128 value = how.position ? value_at(values, how.position, &how) : 0;
-    if (format_may_go_on(call, out->total + (uint64_t)(start - values->format.data)))
+    if (call_may_go_on(call, out->total + (uint64_t)(start - values->format.data)))
       convert(out, &how, value, str_between(start, format.at));
   }
   return out->total + out->count > INT_MAX ? EOVERFLOW : 0;

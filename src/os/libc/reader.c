@@ -2,16 +2,24 @@
 
 #include "os/libc/reader.h"
 
+static void refill_from_stream(Reader *reader) {
+  Stream *stream = reader->stream;
+  Text *scanned = &reader->call->runtime->libc.scanned;
+  if (reader->count <= FILES_MOST_GIVEN_BACK)
+    text_add(scanned, str_between((const char *)reader->start, (const char *)reader->end));
+  stream->next = stream->end;
+  if (!stream_fill(reader->call, stream) && scanned->count == reader->count)
+    stream_undo_reading(reader->call, stream, text_view(scanned));
+  reader->start = reader->next = stream->next;
+  reader->end = stream->end;
+}
+
 bool reader_refill(Reader *reader) {
   if (call_stopped(reader->call))
     return false;
-  Stream *stream = reader->stream;
-  if (stream) {
-    stream->next = stream->end;
-    stream_fill(reader->call, stream);
-    reader->next = stream->next;
-    reader->end = stream->end;
-  } else {
+  if (reader->stream) {
+    refill_from_stream(reader);
+  } else if (call_may_go_on(reader->call, reader->count)) {
     Str page = guest_page(reader->call, reader->address + reader->count);
     reader->next = (const uint8_t *)page.data;
     reader->end = reader->next + page.size;

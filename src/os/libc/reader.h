@@ -13,8 +13,9 @@ typedef struct {
   Stream *stream;  // Or NULL, for the string at `address`.
   uint64_t address;
   const uint8_t *next, *end;
-  uint64_t count;  // Of the bytes taken.
-  uint64_t limit;  // On `count`.
+  const uint8_t *start;  // Of what was taken from the stream's buffer since it was last filled.
+  uint64_t count;        // Of the bytes taken.
+  uint64_t limit;        // On `count`.
 } Reader;
 
 static inline Reader reader_of_string(Call *call, uint64_t address) {
@@ -22,12 +23,19 @@ static inline Reader reader_of_string(Call *call, uint64_t address) {
 }
 
 static inline Reader reader_of_stream(Call *call, Stream *stream) {
-  return (Reader){call, stream, 0, stream->next, stream->end, 0, UINT64_MAX};
+  call->runtime->libc.scanned.count = 0;
+  return (Reader){call, stream, 0, stream->next, stream->end, stream->next, 0, UINT64_MAX};
 }
 
-// Tells the observer of the bytes that were taken from a string.
+static inline Str reader_rest(const Reader *reader) {
+  return (Str){(const char *)reader->next, (size_t)(reader->end - reader->next)};
+}
+
+// Moves a stream past the bytes that were taken, or tells the observer of those from a string.
 static inline void reader_finish(const Reader *reader) {
-  if (!reader->stream)
+  if (reader->stream)
+    reader->stream->next = reader->next;
+  else
     observe_access(reader->call, ACCESS_READ, reader->address, reader->count);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   Length length;
   uint64_t width;        // 0 when there is none.
   uint64_t destination;  // The argument.
+  Str rest;              // Of the format.
 } Conversion;
 
 typedef struct {
@@ -40,13 +41,15 @@ typedef struct {
   uint64_t address, size, capacity;
 } Characters;
 
-static bool keep_character(Call *call, const Conversion *how, Characters *kept, int c) {
+static bool keep_character(Reader *reader, const Conversion *how, Characters *kept, int c) {
+  Call *call = reader->call;
   if (how->is_skipped)
     return true;
   unsigned unit = how->length == LENGTH_WORD ? 4 : 1;
   if (how->allocates && kept->size == kept->capacity) {
     kept->capacity = 2 * kept->capacity + 64;
-    if (!(kept->address = libc_reallocate(call, kept->address, kept->capacity)))
+    if (!(kept->address = libc_reallocate(call, kept->address, kept->capacity)) ||
+        !guest_still_holds(call, how->rest) || !guest_still_holds(call, reader_rest(reader)))
       return false;
   }
   kept->size += unit;
@@ -62,10 +65,10 @@ static bool scan_characters(Reader *reader, const Conversion *how, const ByteSet
   for (int c; (c = reader_peek(reader)) != READER_END; reader_skip(reader)) {
     if (set ? !set->has[c] : how->letter == 's' && is_space(c))
       break;
-    if (!keep_character(call, how, &kept, c))
+    if (!keep_character(reader, how, &kept, c))
       return false;
   }
-  if (reader->count == start || (how->letter != 'c' && !keep_character(call, how, &kept, 0)))
+  if (reader->count == start || (how->letter != 'c' && !keep_character(reader, how, &kept, 0)))
     return false;
   return !how->allocates || how->is_skipped ||
          guest_store(call, how->destination, word_bytes(call), kept.address);
@@ -147,7 +150,7 @@ static Outcome scan_conversion(Scan *scan) {
   how.length = format_length(format);
   if (!(how.letter = format_peek(format)))
     return SCAN_MISMATCHED;
-  format->at++;
+  how.rest = str_between(++format->at, format->end);
   if (!how.is_skipped)
     how.destination = destination_of(&scan->next, &scan->first, position);
   if (how.letter == 'n') {
@@ -200,11 +203,9 @@ static uint64_t run_scanf(Call *call) {
   scan.assigned = 0;
   Outcome outcome = SCAN_MATCHED;
   while (outcome == SCAN_MATCHED && scan.format.at < scan.format.end &&
-         format_may_go_on(call, (uint64_t)(scan.format.at - format.data)))
+         call_may_go_on(call, (uint64_t)(scan.format.at - format.data)))
     outcome = scan_directive(&scan);
   reader_finish(&scan.reader);
-  if (stream)
-    stream->next = scan.reader.next;
   return outcome == SCAN_ENDED && scan.assigned == 0 ? UINT64_MAX : (uint64_t)scan.assigned;
 }
 

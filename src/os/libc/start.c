@@ -56,6 +56,7 @@ void libc_free(Libc *libc) {
   VEC_FREE(&libc->exit_handlers[false]);
   VEC_FREE(&libc->exit_handlers[true]);
   text_free(&libc->token);
+  text_free(&libc->scanned);
   if (libc->c_locale)
     freelocale(libc->c_locale);
 }

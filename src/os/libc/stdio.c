@@ -119,14 +119,22 @@ static bool ends_with_byte(Str piece, uint8_t byte) {
   return piece.size > 0 && (uint8_t)piece.data[piece.size - 1] == byte;
 }
 
+static void undo_line(Call *call, const Stream *stream, uint64_t address, uint64_t size) {
+  const char *line = memory_span(&call->machine->memory, address, size, ACCESS_READ);
+  if (line)
+    stream_undo_reading(call, stream, (Str){line, size});
+}
+
 static uint64_t read_line(Call *call, Stream *stream, uint64_t most, bool keeps_end) {
   uint64_t address = argument(call, 0);
   uint64_t size = 0;
   Str piece;
   do {
     piece = take_piece(call, stream, '\n', most - size);
-    if (!guest_write(call, address + size, piece.data, piece.size))
+    if (!guest_write(call, address + size, piece.data, piece.size)) {
+      undo_line(call, stream, address, size);
       return 0;
+    }
     size += piece.size;
   } while (piece.size > 0 && !ends_with_byte(piece, '\n'));
   if (size == 0 && most > 0)
@@ -169,6 +177,8 @@ static uint64_t run_getdelim(Call *call) {
     guest_write_string(call, line + size, piece);
     size += piece.size;
   }
+  if (call_stopped(call))
+    undo_line(call, stream, line, size);
   return size ? size : GUEST_EOF;
 }
 

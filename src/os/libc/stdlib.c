@@ -174,7 +174,8 @@ static uint64_t run_setenv(Call *call) {
   if (exists && !int_argument(call, 2))
     return 0;
   uint64_t entry = libc_allocate(call, name.size + value.size + 2);
-  if (!entry || !guest_write(call, entry, name.data, name.size) ||
+  if (!entry || !guest_still_holds(call, name) || !guest_still_holds(call, value) ||
+      !guest_write(call, entry, name.data, name.size) ||
       !guest_store(call, entry + name.size, 1, '=') ||
       !guest_write_string(call, entry + name.size + 1, value))
     return UINT64_MAX;

@@ -168,6 +168,11 @@ bool stream_fill(Call *call, Stream *stream) {
   return stream->next < stream->end;
 }
 
+void stream_undo_reading(Call *call, const Stream *stream, Str taken) {
+  if (call_stopped(call) && call->machine->stop.reason == STOP_INTERRUPT && taken.size > 0)
+    files_give_back(&call->process->files, stream->descriptor, taken);
+}
+
 size_t stream_read(Call *call, Stream *stream, uint8_t *bytes, size_t size) {
   size_t done = 0;
   for (size_t count = 1; done < size && count > 0; done += count) {
@@ -179,6 +184,7 @@ size_t stream_read(Call *call, Stream *stream, uint8_t *bytes, size_t size) {
       stream->next += count;
     }
   }
+  stream_undo_reading(call, stream, (Str){(const char *)bytes, done});
   return done;
 }
 

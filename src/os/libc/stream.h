@@ -61,6 +61,9 @@ bool stream_flush(Call *call, Stream *stream);
 // Reads more if nothing is left. Also false at the end.
 bool stream_fill(Call *call, Stream *stream);
 size_t stream_read(Call *call, Stream *stream, uint8_t *bytes, size_t size);
+// An interrupted call starts again when the run goes on. If that is what has happened, this lets it
+// find the bytes that it had taken.
+void stream_undo_reading(Call *call, const Stream *stream, Str taken);
 void stream_set_flags(Call *call, Stream *stream, unsigned flags);
 
 static inline bool stream_write(Call *call, Stream *stream, const void *bytes, size_t size) {
