@@ -26,7 +26,7 @@ static Stream *open_output(Call *call) {
 static bool pad(Call *call, Stream *out, uint64_t count) {
   char fill = (char)guest_load(call, own_ios(call) + IOS_FILL, 1);
   for (uint64_t i = 0; i < count; i++)
-    if (!format_may_go_on(call, i) || !stream_write(call, out, &fill, 1))
+    if (!call_may_go_on(call, i) || !stream_write(call, out, &fill, 1))
       return false;
   return true;
 }
