@@ -78,11 +78,15 @@ static void choose_simulator_entry(Image *image) {
     const Segment *segment = &image->segments.items[i];
     if (!(segment->access & ACCESS_EXECUTE) || segment->size == 0)
       continue;
-    const ImageSymbol *top = image_symbol_at(image, segment->address, true);
+    // `.text ADDRESS` may leave a gap before the first line.
+    uint64_t first = segment->address;
+    if (image->lines.count > 0 && image->lines.items[0].address - first < segment->size)
+      first = image->lines.items[0].address;
+    const ImageSymbol *top = image_symbol_at(image, first, true);
     if (top && !str_ends_with(top->name, STR("start")) && start_at(image, "main"))
       return;
     image->has_entry = true;
-    image->entry = segment->address;
+    image->entry = first;
   }
 }
 

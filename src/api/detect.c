@@ -23,6 +23,33 @@ static bool is_ucpu(const Evidence *evidence) {
   return ucpu >= real + (evidence->has_nameless_file ? 1 : CONVINCING);
 }
 
+static bool prevails(const Evidence *evidence, Sign sign) {
+  uint64_t count = evidence->counts[sign];
+  return count >= CONVINCING && 2 * count > evidence->counts[SIGN_OPERANDS];
+}
+
+// One error says more than one for every line would.
+static bool check_language(const Evidence *evidence, Diags *diags) {
+  static const struct {
+    Sign sign;
+    char name[12];
+  } others[] = {{SIGN_X86, "x86"}, {SIGN_MIPS, "MIPS"}, {SIGN_ARM32, "32-bit Arm"}};
+  if (evidence->has_c_file)
+    return diag_error(diags, NO_SPAN, "Trine reads assembly, not C or C++") ||
+           diag_hint(diags, "compile it first, as with aarch64-linux-gnu-gcc -S");
+  for (size_t i = 0; i < COUNT_OF(others); i++) {
+    Sign sign = others[i].sign;
+    if (prevails(evidence, sign) && (sign != SIGN_ARM32 || evidence->counts[SIGN_ONLY_ARM32]))
+      return diag_error(diags, evidence->first[sign],
+                        "this is %s assembly; Trine reads AArch64, RISC-V and UCPU",
+                        others[i].name) ||
+             diag_hint(diags,
+                       "in Compiler Explorer, choose an ARM64 or RISC-V compiler; if this is "
+                       "wrong, give --arch");
+  }
+  return true;
+}
+
 static bool detect_machine(const Evidence *evidence, TrineDialect dialect, TrineArch *arch,
                            Diags *diags) {
   uint64_t a64 = evidence->counts[SIGN_A64_NOT_RISCV], riscv = evidence->counts[SIGN_RISCV_NOT_A64];
@@ -81,7 +108,8 @@ static bool is_narrow(const Evidence *evidence, bool has_listing, TrineDialect d
 bool detect_target(const Evidence *evidence, bool has_listing, TrineArch *arch,
                    TrineDialect *dialect, Diags *diags) {
   bool arch_was_given = *arch != TRINE_ARCH_AUTO;
-  if (!arch_was_given && !detect_machine(evidence, *dialect, arch, diags))
+  if (!arch_was_given &&
+      !(check_language(evidence, diags) && detect_machine(evidence, *dialect, arch, diags)))
     return false;
   if (*dialect == TRINE_DIALECT_AUTO && *arch == TRINE_ARCH_UCPU)
     *dialect = TRINE_DIALECT_GNU;

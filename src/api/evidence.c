@@ -25,6 +25,7 @@ typedef enum {
   CALLS,
   ECALL,
   SVC,
+  OF_ARM32,
   DATA,
   DEFINES,
   ENDS_CONDITION,
@@ -57,6 +58,7 @@ static const char *const words_of_kind[KIND_COUNT] = {
     [CALLS] = " call tail jal ",
     [ECALL] = " ecall ",
     [SVC] = " svc ",
+    [OF_ARM32] = " bx blx swi ",
     [DATA] = " .word .half .byte ",
     [DEFINES] = " .equ .set .eqv .equiv ",
     [ENDS_CONDITION] = " .endif ",
@@ -273,7 +275,10 @@ static void scan_riscv(Scanner *s) {
     scan_ecall(s);
   note_if(s, is(s, LEAVES), SIGN_LEAVES);
   note_if(s, is(s, WIDE), SIGN_WIDE);
-  note_if(s, is(s, STORE_WORD) && is_word(first, "ra"), SIGN_NARROW_FRAME);
+  note_if(s,
+          is(s, STORE_WORD) && (is_word(first, "ra") ||
+                                (is_word(first, "s0") && operands_contain(statement, "(sp)"))),
+          SIGN_NARROW_FRAME);
   note_if(s,
           is(s, CALLS) && (is_word(first, "printf") || is_word(first, "puts") ||
                            is_word(first, "putchar") || is_word(first, "scanf")),
@@ -292,7 +297,33 @@ static void scan_a64(Scanner *s) {
   note_dialect_if(s, is(s, SVC) && s->number_is_in_x16, SIGN_APPLE);
 }
 
+static bool is_x86_register(Str word) {
+  static const char endings[][3] = {"ax", "bx", "cx", "dx", "si", "di", "bp", "sp"};
+  size_t first = str_starts_with(word, STR("%"));
+  if (word.size != first + 3 ||
+      ((word.data[first] | 0x20) != 'e' && (word.data[first] | 0x20) != 'r'))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(endings); i++)
+    if (is_word((Str){word.data + first + 1, 2}, endings[i]))
+      return true;
+  return false;
+}
+
+static void scan_other_machines(Scanner *s) {
+  const Skimmed *statement = &s->statement;
+  Str first = statement->words[0];
+  bool is_x86 = is_x86_register(first) || is_x86_register(statement->words[1]) ||
+                operands_contain(statement, "WORD PTR") ||
+                operands_contain(statement, "word ptr") || operands_contain(statement, "(%r");
+  note_if(s, first.size > 0, SIGN_OPERANDS);
+  note_if(s, is_x86, SIGN_X86);
+  note_if(s, !is_x86 && str_starts_with(first, STR("$")), SIGN_MIPS);
+  note_if(s, bank_of(first) == 'r', SIGN_ARM32);
+  note_if(s, is(s, OF_ARM32) || str_starts_with(first, STR("{")), SIGN_ONLY_ARM32);
+}
+
 static void scan_instruction(Scanner *s) {
+  scan_other_machines(s);
   bool is_riscv = is(s, OF_RISCV) || is(s, RARS_BRANCH);
   bool calls_macro = str_starts_with(s->statement.operands, STR("("));
   note_if(s, calls_macro, SIGN_SIMULATOR_HABIT);
@@ -376,6 +407,8 @@ static void scan_name(Evidence *evidence, const char *name) {
   const char *ending = strrchr(name, '.');
   evidence->has_nameless_file |= !ending || strchr(ending, '/');
   evidence->has_asm_file |= ending && strcasecmp(ending, ".asm") == 0;
+  evidence->has_c_file |= ending && (strcmp(ending, ".c") == 0 || strcmp(ending, ".cc") == 0 ||
+                                     strcmp(ending, ".cpp") == 0);
   evidence->has_pl_file |= ending && strcasecmp(ending, ".pl") == 0;
 }
 

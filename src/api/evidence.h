@@ -16,9 +16,16 @@ typedef enum {
   SIGN_A64_NOT_RISCV,
   SIGN_RISCV_NOT_A64,
 
+  // Statements with the registers of a machine that Trine lacks.
+  SIGN_X86,
+  SIGN_MIPS,
+  SIGN_ARM32,  // UCPU has these registers too.
+  SIGN_ONLY_ARM32,
+  SIGN_OPERANDS,  // Any statement that has some, but for directives.
+
   SIGN_WIDE,  // RV64
   SIGN_NARROW,
-  SIGN_NARROW_FRAME,  // The return address is saved as 32 bits.
+  SIGN_NARROW_FRAME,  // The return address or frame pointer is saved as 32 bits.
 
   SIGN_APPLE,
   SIGN_NOT_APPLE,
@@ -41,7 +48,7 @@ typedef enum {
 typedef struct {
   uint32_t counts[SIGN_COUNT];
   SourceSpan first[SIGN_COUNT];
-  bool has_asm_file, has_pl_file, has_nameless_file;  // By the ending of the name.
+  bool has_asm_file, has_pl_file, has_c_file, has_nameless_file;  // By the ending of the name.
 } Evidence;
 
 // Adds to the evidence, and says whether this file is shaped like a filtered listing. With

@@ -29,8 +29,6 @@ bool apple_take_section(Pass *pass, Str segment, SectionSpec *spec) {
   if (!lex_expect(lex, ','))
     return false;
   Str section = lex_name(lex);
-  if (str_starts_with(section, STR("__thread_")))
-    return lex_error(lex, section, "Apple's thread-local data is not supported");
   Str attributes = lex_rest(lex);
   Str code = STR("pure_instructions");
   bool is_code = memmem(attributes.data, attributes.size, code.data, code.size);

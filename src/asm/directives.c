@@ -60,6 +60,7 @@ static const Directive directives[] = {
     ONLY(SIMULATORS, ".end_macro", end_macro, MACRO_RARS, 0),
 
     ONLY(APPLE, ".zerofill",                zerofill,      0, 0),
+    ONLY(APPLE, ".tbss",                    common,        true, 0),
     ONLY(APPLE, ".const",                   constants,     0, 0),
     ONLY(APPLE, ".cstring",                 constants,     0, 0),
     ONLY(APPLE, ".literal4",                constants,     0, 0),

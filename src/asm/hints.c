@@ -83,6 +83,10 @@ bool hints_report_unknown(Pass *pass, Str word) {
     return false;
   if (!is_ascii(word))
     return diag_hint(diags, "if this is a remark, start it with %s", comment_start(lex));
+  if (str_equal(word, STR("define")) && *lex->at == '(')
+    return diag_hint(diags, "this is for the m4 macro processor: m4 FILE | trine -");
+  if (word.size == 8 && strspn(word.data, "0123456789abcdef") == word.size)
+    return diag_hint(diags, "if this is a disassembly, remove its addresses and encodings");
   Str foreign = gnu_spelling_of(word) ? word : next;
   if (gnu_spelling_of(foreign))
     return diag_hint(diags, "'%.*s' is another assembler's; here it is %s", STR_ARGS(foreign),

@@ -107,9 +107,8 @@ static bool take_subsection(Pass *pass, int64_t *subsection) {
 
 bool directive_known_section(Pass *pass, int variant) {
   int64_t subsection = 0;
-  if (is_simulator(pass->as.dialect) && !lex_at_end(&pass->as.lex))
-    diag_warning(pass->as.diags, lex_span(&pass->as.lex, lex_rest(&pass->as.lex)),
-                 "this address is ignored; reach what is here through its labels");
+  if (is_simulator(pass->as.dialect) && (variant == SECTION_TEXT || variant == SECTION_DATA))
+    return simulator_switch_section(pass, (SectionId)variant);
   if (!take_subsection(pass, &subsection))
     return false;
   sections_switch(pass, (SectionId)variant, (int32_t)subsection);

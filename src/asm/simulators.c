@@ -217,6 +217,31 @@ void simulator_read_imports(Pass *pass) {
   }
 }
 
+bool simulator_switch_section(Pass *pass, SectionId known) {
+  enum { LOWEST_MAPPED = 0x10000 };
+  Object *object = pass->as.object;
+  SectionId *placed = &pass->simulator.placed[known];
+  const char *start = pass->as.lex.at;
+  int64_t address = 0;
+  bool has_address = !lex_at_end(&pass->as.lex);
+  if (has_address && !pass_number_in(pass, "an address", 0, INT32_MAX, &address))
+    return false;
+  if (address >= LOWEST_MAPPED) {
+    SectionSpec spec = object->sections.items[known]->spec;
+    spec.address = (uint32_t)address;
+    spec.unique = (uint32_t)object->sections.count;
+    *placed = object_section(object, &spec);
+    pass_symbol(pass, object->sections.items[*placed]->symbol)->where =
+        pass_span_since(pass, start);
+  } else if (has_address) {
+    diag_warning(pass->as.diags, pass_span_since(pass, start),
+                 "there is no memory below 0x%x, so what follows goes to the usual place",
+                 LOWEST_MAPPED);
+  }
+  sections_switch(pass, *placed ?: known, 0);
+  return true;
+}
+
 // With a size, RARS's `.extern` reserves room. Otherwise it says what is true anyway.
 bool directive_extern(Pass *pass, int variant) {
   (void)variant;

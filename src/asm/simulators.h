@@ -11,7 +11,8 @@ typedef struct {
   NamesLink *label_sets;
   Map imported;  // The files, by identity.
   VEC(const Source *) imports;
-  const Directive *list;  // The data directive that a line of bare values goes on with.
+  SectionId placed[SECTION_BSS];  // What `.text` and `.data` go on with, once they had an address.
+  const Directive *list;          // The data directive that a line of bare values goes on with.
 } Simulator;
 
 static inline bool is_simulator(Dialect dialect) {
@@ -26,6 +27,8 @@ const Names *simulator_collect_labels(Pass *pass, Lexer lex, const char *end);
 PrivateLabels simulator_make_private(Pass *pass, const Names *labels);
 // NO_SYMBOL when the name isn't a private label here.
 SymbolId simulator_find_label(const Pass *pass, Str name);
+// The rest of `.text [ADDRESS]` or `.data [ADDRESS]`.
+bool simulator_switch_section(Pass *pass, SectionId known);
 // After the main source.
 void simulator_read_imports(Pass *pass);
 void simulator_free(Simulator *simulator);

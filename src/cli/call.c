@@ -125,7 +125,8 @@ static bool take_arguments(Call *call, const char *at, char *storage) {
 }
 
 void call_parse(Call *call, const char *text) {
-  *call = (Call){.type = parse_cast(&text)};
+  *call = (Call){.has_cast = *skip_spaces(text) == '('};
+  call->type = parse_cast(&text);
   text = skip_spaces(text);
   size_t size = strlen(text);
   call->name = call->storage = calloc(2, size + 1);
@@ -158,6 +159,10 @@ static void print_real(FILE *stream, double value, bool is_float) {
       break;
   }
   fprintf(stream, "%s\n", text);
+}
+
+bool call_may_give_int(const Call *call, const TrineStop *stop) {
+  return !call->has_cast && stop->result.integer > INT32_MAX && stop->result.integer <= UINT32_MAX;
 }
 
 void call_print_result(const Call *call, const TrineMachine *machine, const TrineStop *stop,

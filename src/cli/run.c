@@ -77,6 +77,22 @@ const TrineStop *start_program(Session *session, TrineMachine *machine, const Ca
               : trine_machine_run(machine);
 }
 
+static bool print_result(Session *session, const TrineMachine *machine, const Call *call,
+                         const TrineStop *stop) {
+  call_print_result(call, machine, stop, stdout);
+  if (fflush(stdout) != 0)
+    return session_error(session, "can't write the result: %s", strerror(errno));
+  if (trine_program_arch(session->program) == TRINE_ARCH_A64 && call_may_give_int(call, stop)) {
+    char text[80];
+    snprintf(text, sizeof text, "if the function returns an int, this result is %d",
+             (int32_t)stop->result.integer);
+    session_report(session, &(TrineDiagnostic){.severity = TRINE_WARNING,
+                                               .text = text,
+                                               .hint = "start the call with (int) or (long)"});
+  }
+  return true;
+}
+
 static Ending run_machine(Session *session, TrineMachine *machine, const Call *call) {
   const Options *options = &session->options;
   if (trine_machine_error(machine) || !start_inspecting(machine, options->inspection))
@@ -86,12 +102,8 @@ static Ending run_machine(Session *session, TrineMachine *machine, const Call *c
   signals_watch(machine);
   const TrineStop *stop = start_program(session, machine, call);
   Ending ending = explain_stop(session, machine, stop);
-  if (call && stop->reason == TRINE_STOP_RETURN) {
-    call_print_result(call, machine, stop, stdout);
-    if (fflush(stdout) != 0 &&
-        !session_error(session, "can't write the result: %s", strerror(errno)))
-      ending = ENDED_IN_ERROR;
-  }
+  if (call && stop->reason == TRINE_STOP_RETURN && !print_result(session, machine, call, stop))
+    ending = ENDED_IN_ERROR;
   if (inspects(&options->inspection) && !trine_machine_write_reports(machine))
     ending = ENDED_IN_ERROR;
   if (options->shows_registers && stop->reason != TRINE_STOP_ERROR)

@@ -4,6 +4,7 @@
 #include "inspect/examiner.h"
 
 enum { MOST_STATEMENTS_BACK = 16, NEARBY_BYTES = 1 << 16 };
+#define SIMULATOR_DEVICES 0xffff0000U
 
 static const char *name_of(const Examiner *e, IrVar var) {
   return examiner_register_of(e, var)->name;
@@ -108,6 +109,9 @@ static void hint_bad_access(Examiner *e) {
   else if (section && e->stop->fault == FAULT_WRITE && !(section->access & ACCESS_WRITE))
     HINT(e, "%.*s can't be written; put a variable after a .data directive",
          STR_ARGS(section->name));
+  else if (e->process->options.personality->is_simulator &&
+           address >> 16 == SIMULATOR_DEVICES >> 16)
+    HINT(e, "RARS's keyboard and display tools are here, and need a window: use ecall instead");
   else if (kind == REGION_FREED_BLOCK)
     HINT(e, "the block was used after it had been freed");
   else if (kind == REGION_NONE || kind == REGION_BELOW_STACK)

@@ -52,6 +52,19 @@ static Str output_name(Str name) {
   return name;
 }
 
+static uint64_t text_address(const LinkOptions *options) {
+  return options->has_text_address ? options->text_address : LINK_TEXT_ADDRESS;
+}
+
+// The lowest address for a section of code or plain data; 0 for any other.
+static uint64_t wanted_address(const Linker *linker, const Section *section, Rank rank) {
+  if (section->spec.address)
+    return section->spec.address;
+  if (rank == RANK_TEXT)
+    return text_address(linker->options);
+  return rank == RANK_DATA ? linker->options->data_address : 0;
+}
+
 // `.init_array.N` runs before those with a higher N, and those with none. The word that ends
 // `.eh_frame` must follow what archives bring.
 static uint32_t priority_of(const Section *section, Str family) {
@@ -97,8 +110,10 @@ static bool add_piece(Linker *linker, uint32_t input, const Section *section) {
       (section->spec.flags & SHF_WRITE ? ACCESS_WRITE : 0) |
       (section->spec.flags & SHF_EXECINSTR ? ACCESS_EXECUTE : 0);
   placement->is_placed = true;
-  return VEC_PUSH(&linker->pieces,
-                  (Piece){rank, output, priority_of(section, name), input, section->id});
+  uint32_t priority = rank == RANK_TEXT || rank == RANK_DATA
+                          ? (uint32_t)wanted_address(linker, section, rank)
+                          : priority_of(section, name);
+  return VEC_PUSH(&linker->pieces, (Piece){rank, output, priority, input, section->id});
 }
 
 static int compare_pieces(const void *left, const void *right) {
@@ -160,6 +175,8 @@ static uint64_t place_output(Linker *linker, size_t *next, uint64_t address) {
   for (; *next < linker->pieces.count && linker->pieces.items[*next].output == id; ++*next) {
     const Section *section = piece_section(linker, &linker->pieces.items[*next]);
     Placement *placement = piece_placement(linker, &linker->pieces.items[*next]);
+    if (section->size > 0 || section->spec.address)
+      address = max_u64(address, wanted_address(linker, section, (Rank)output->rank));
     placement->address = align_up(address, alignment_of(linker, section));
     address = placement->address + section->size;
     if (placement->stub_bytes)
@@ -251,6 +268,32 @@ static bool check_overlap(Linker *linker) {
                         b->address, a->address);
   }
   return true;
+}
+
+static bool check_fixed_addresses(Linker *linker) {
+  for (size_t i = 0; i < linker->pieces.count; i++) {
+    const Section *section = piece_section(linker, &linker->pieces.items[i]);
+    uint64_t address = piece_placement(linker, &linker->pieces.items[i])->address;
+    if (section->spec.address && section->size > 0 && address != section->spec.address)
+      return diag_error(
+          linker->diags,
+          object_symbol(linker->inputs.items[linker->pieces.items[i].input].object, section->symbol)
+              ->where,
+          "0x%" PRIx32
+          " is already in use, or misaligned for what goes there; the next good address is "
+          "0x%" PRIx64,
+          section->spec.address, address);
+  }
+  return true;
+}
+
+// A segment starts earlier than usual if one of its sections must.
+static uint64_t lower_start(const Linker *linker, size_t first, SegmentKind kind,
+                            uint64_t address) {
+  if (first == linker->pieces.count || output_of(linker, first)->segment != kind)
+    return address;
+  uint64_t fixed = piece_section(linker, &linker->pieces.items[first])->spec.address;
+  return fixed ? min_u64(address, fixed) : address;
 }
 
 static AddressRange range_where(const Linker *linker, Str name, Rank first, Rank last) {
@@ -353,13 +396,14 @@ bool link_assign_addresses(Linker *linker) {
   image_free(linker->image);
   linker->image->elf_flags = elf_flags;
   find_alignments(linker);
-  uint64_t address = options->has_text_address ? options->text_address : LINK_TEXT_ADDRESS;
+  uint64_t address = text_address(options);
   size_t next = 0;
   for (SegmentKind kind = SEGMENT_CODE; kind < SEGMENT_NONE; kind++) {
     if (kind == SEGMENT_DATA && options->data_address != 0)
       address = options->data_address;
     else if (kind != SEGMENT_CODE && !options->is_packed)
       address = align_up(address, LINK_PAGE);
+    address = lower_start(linker, next, kind, address);
     if (!place_segment(linker, &next, kind, &address))
       return false;
   }
@@ -368,5 +412,5 @@ bool link_assign_addresses(Linker *linker) {
       return false;
   }
   set_boundaries(linker);
-  return check_overlap(linker);
+  return check_fixed_addresses(linker) && check_overlap(linker);
 }

@@ -97,6 +97,7 @@ typedef struct {
   bool is_comdat;
   SymbolId linked_to;  // For SHF_LINK_ORDER: a symbol in the section that it goes with.
   uint32_t unique;     // N + 1 for `unique, N`.
+  uint32_t address;    // Where a `.text` or `.data` must be linked; 0 lets the linker choose.
 } SectionSpec;
 
 typedef struct {

@@ -43,7 +43,12 @@ static int64_t carry_out(Call *call, uint64_t number) {
     if (calls[i].number == number)
       return calls[i].needs_folder ? linux_call(call, calls[i].linux_number, a)
                                    : linux_call_from_registers(call, calls[i].linux_number);
-  return linux_unknown_call(call, number);
+  bool is_new = call->runtime->last_unknown_call != number + 1;
+  int64_t result = linux_unknown_call(call, number);
+  if (is_new && number == 0)
+    diag_hint(call->process->options.diags,
+              "macOS takes the number in x16, not x8: 1 exits, 3 reads and 4 writes");
+  return result;
 }
 
 // The two systems agree up to ERANGE, but for EAGAIN.

@@ -139,6 +139,7 @@ typedef enum {
   RETURNS_INT,
   RETURNS_WORD,
   RETURNS_INT64,
+  RETURNS_WORD_ALONE,  // Its callers may count on every other register.
 } ResultKind;
 
 // Of the built-in function at the address.

@@ -114,6 +114,17 @@ class Apple(DialectTest):
         self.check(".macro set\n mov $0, #$1 ; a remark\n.endmacro\n.globl _main\n"
                    "_main: b _loop\nloop: set x0, 0 %% ret\n_loop: b loop\n", b"")
 
+    def test_thread_local_variables(self):
+        source = self.write("a.c", """int printf(const char *, ...);
+            _Thread_local int a = 5; static _Thread_local long b[3];
+            int main(void) { a++; b[a - 5] += 2; printf("%d %ld", a, b[1]); }""")
+        self.check(output_of("clang", "-target", "arm64-apple-macos12", "-O1", "-S", source, "-o",
+                             "-"), b"6 2", "--check")
+
+    def test_a_linux_system_call_is_explained(self):
+        done = self.trine(self.write("in.s", ".text\n_main: mov x8, #64\nsvc #0\nret\n"))
+        self.assertIn(b"macOS takes the number in x16", done.stderr)
+
 
 PRINT = """
 .macro print (%value)
@@ -159,6 +170,26 @@ class Simulators(DialectTest):
             print (-1 0)
         """, b"123-10")
         self.check_error(PRINT + "print (t0, t1)\n", "takes 1 argument, not 2")
+
+    def test_sections_at_given_addresses(self):
+        self.check(PRINT + """
+            .data
+            usual: .word 1
+            .data 0x10020000
+            high: .word 2
+            .data 0x10000000
+            low: .word 3
+            .text 0x400100
+            start: auipc s0, 0
+            print (s0)
+            .data
+            .word 4
+            .text
+        """ + "".join(f"li t0, {address}\nlw t0, (t0)\nprint (t0)\n"
+                      for address in (0x10010000, 0x10020000, 0x10000000, 0x10000004)),
+                   b"%d1234" % 0x400100)
+        self.check_error(PRINT + ".data\n.word 1, 2\n.data 0x10010004\n.word 3\n.text\nnop\n",
+                         "in.s:9:7: error: 0x10010004 is already in use")
 
     def test_imports_keep_their_own_labels(self):
         self.write("lib/show.s", ".globl show\n.data\ntext: .asciiz \"lib \"\n.text\n"

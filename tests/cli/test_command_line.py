@@ -152,6 +152,9 @@ class CallTest(FolderTest):
                 ("(unsigned long) add(-1, 0)", "18446744073709551615"),
                 ("(double) norm(3.0, 4.0)", "5"), ("(float)half(0.2f)", "0.1"),
                 (r'length("a, (b)\n\"")', "8"), ('(char *) rest("hello")', "ello")]
+        self.write("n.s", "negate: neg w0, w0\n ret\n")
+        self.assertIn(b"this result is -3", self.trine("n.s", "--call", "negate(3)").stderr)
+        self.assertEqual(self.trine("n.s", "--call", "(int) negate(3)").stderr, b"")
         for call, result in rows:
             with self.subTest(call):
                 done = self.trine("f.s", "--call", call)

@@ -32,6 +32,9 @@ ROWS = [
     ("a.s", ".macro quit (%n)|li a0, %n|.end_macro", "rv32 rars"),
     ("a.s", "main: li a0, 10|ecall", "rv32 venus"),
     ("a.s", "f: addi sp, sp, -16|sw ra, 12(sp)|ret", "rv32 listing"),
+    ("a.s", "f: addi sp, sp, -16|sw s0, 12(sp)|ret", "rv32 listing"),
+    ("a.s", "f: addi sp, sp, -16|sd ra, 8(sp)|sw s0, 4(sp)|ret", "rv64 listing"),
+    ("a.asm", "mov r0, 1|add r0, r1|push r0|halt", "ucpu"),
     ("a.s", "f: addi a0, a0, 1|ret", "rv64 listing"),
 ]
 
@@ -64,6 +67,18 @@ class DetectionTest(FolderTest):
                 self.assertEqual(done.returncode, 1)
                 self.assertRegex(done.stderr.decode(),
                                  rf"(?s)a.s:{first}:1: error.*a.s:{second}:1: note.*{option}")
+
+    def test_another_language_gets_one_error(self):
+        rows = [("a.s", "f(int):|push rbp|mov DWORD PTR [rbp-4], edi|imul eax, eax|ret", "x86"),
+                ("a.s", ".text|f: pushq %rbp|movl $1, %eax|movl $2, -4(%rbp)|ret", "x86"),
+                ("a.asm", "main: li $v0, 4|la $a0, text|syscall", "MIPS"),
+                ("a.s", "f: mov r0, #1|add r0, r0, r1|bx lr", "32-bit Arm"),
+                ("a.c", "int main() {|return 0;|}", "not C or C++")]
+        for name, text, language in rows:
+            with self.subTest(text):
+                done = self.trine(self.write(name, text.replace("|", "\n")).name)
+                self.assertEqual((done.returncode, done.stderr.count(b"error:")), (1, 1))
+                self.assertIn(language, done.stderr.decode())
 
     def test_one_wrong_mnemonic_never_changes_the_machine(self):
         cases = [path for path in sorted(ROOT.glob("tests/cases/*/*"))

@@ -55,6 +55,7 @@ MISTAKES = {
         (".text|f: ret|main: bl f|mov w0, 0|ret", 124, None,
          "a.s:3:7: note: this call overwrote x30", "the return address isn't saved"),
         ("_start: call f|g: ret|f: li a0, 1|call g|ret", 124, None, "store ra on the stack")],
+    "a device of RARS's": [("li t0, 0xffff0000|lw a0, (t0)", 139, 2, "need a window")],
     "a trap": [("_start: brk 0", 133, 1, "trap"), ("_start: li a0, 1|ebreak", 133, 2, "trap")],
     "abort": [(".text|main: li a0, 1|call abort", 134, 3, "abort")],
 }

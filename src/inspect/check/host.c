@@ -192,7 +192,8 @@ static void clobber(Checker *c, uint64_t function, uint64_t call) {
   if (kind == RETURNS_INT64 && c->isa->word_bytes < 8)
     results |= var_set_of(arguments[1]);
   c->prober.marked &= ~results;
-  make_undefined(c, (c->caller_saved | var_set_of(IR_VAR_FLAGS_A)) & ~results, call);
+  if (kind != RETURNS_WORD_ALONE)
+    make_undefined(c, (c->caller_saved | var_set_of(IR_VAR_FLAGS_A)) & ~results, call);
 }
 
 static void follow_built_in(Checker *c, HostResult result, uint64_t function, uint64_t call) {

@@ -27,7 +27,7 @@ typedef struct {
       FOR(ACCESS, name, before##8_##after), FOR(ACCESS + 1, name, before##16_##after),  \
       FOR(ACCESS + 4, name, before##128_##after)
 
-// The empty name is no operator. Apple writes `page` and the three after it as `symbol@PAGE`.
+// The empty name is no operator. Apple writes `page` and the five after it as `symbol@PAGE`.
 static const Specifier specifiers[] = {
     FOR(PAGE, "", ADR_PREL_PG_HI21),
     FOR(ADD, "lo12", ADD_ABS_LO12_NC),
@@ -43,6 +43,8 @@ static const Specifier specifiers[] = {
     FOR(PAGE, "page", ADR_PREL_PG_HI21),
     FOR(PAGE, "gotpage", ADR_GOT_PAGE),
     FOR(ACCESS + 3, "gotpageoff", LD64_GOT_LO12_NC),
+    FOR(PAGE, "tlvppage", ADR_GOT_PAGE),
+    FOR(ACCESS + 3, "tlvppageoff", LD64_GOT_LO12_NC),
     FOR(ADD, "pageoff", ADD_ABS_LO12_NC),
     FOR_ACCESSES("pageoff", LDST, ABS_LO12_NC),
     FOR(MOVE, "abs_g0", MOVW_UABS_G0),

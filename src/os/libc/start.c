@@ -194,6 +194,11 @@ static uint64_t run_tls_get_addr(Call *call) {
   return call->runtime->libc.thread_data + offset + call->machine->isa->object->module_offset_bias;
 }
 
+// Apple's descriptor ends with the address of the first value, which the only thread can have.
+static uint64_t run_tlv_bootstrap(Call *call) {
+  return guest_load(call, argument(call, 0) + 16, 8);
+}
+
 static const Builtin rows[] = {
     {"<libc>", call_resume, RETURNS_NOTHING, 0},
     {"exit", run_exit, RETURNS_NOTHING, 0},
@@ -225,6 +230,8 @@ static const Builtin rows[] = {
     {"sigaddset", run_add_to_signal_set, RETURNS_INT, 0},
     {"raise", run_raise, RETURNS_INT, 0},
     {"__tls_get_addr", run_tls_get_addr, RETURNS_WORD, 0},
+    {"_tlv_bootstrap", run_tlv_bootstrap, RETURNS_WORD_ALONE, 0},
+    {"_tlv_atexit", run_atexit, RETURNS_INT, 0},
 };
 
 const BuiltinTable start_builtins = BUILTIN_TABLE(rows);
