@@ -89,6 +89,8 @@ struct Machine {
   Memory memory;
   const void *program;  // See Image.program.
   AddressRange host_functions;
+  // Lets a compiler inline those that only compute. False, with nothing added, for the others.
+  bool (*lift_host_function)(IrBuilder *ir, const Isa *isa, uint64_t index);
   HostHandler *host;
   void *host_user;
   Hooks hooks;

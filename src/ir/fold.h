@@ -21,5 +21,8 @@ void fold_offset(const IrBuilder *ir, IrInsn *access);
 IrRef fold_low_bits(const IrBuilder *ir, IrRef ref, unsigned bits);
 IrRef fold_low_bytes(const IrBuilder *ir, IrRef ref, unsigned bytes);
 
+// For a shuffle that copies a low half to both: an earlier value that is just that, or 0.
+IrRef fold_doubling(const IrBuilder *ir, const IrInsn *shuffle);
+
 // What follows about an operation's result from what is known of its operands.
 IrBits infer_bits(const IrBuilder *ir, const IrInsn *insn);

@@ -27,6 +27,25 @@ IrRef fold_low_bytes(const IrBuilder *ir, IrRef ref, unsigned bytes) {
   }
 }
 
+static bool has_equal_halves(const IrBuilder *ir, IrRef ref, unsigned depth) {
+  enum { DEEPEST = 4 };
+  const IrInsn *insn = ir_at(ir, ref);
+  IrValue value;
+  if (ir_constant_value(ir, insn->op == IR_SHUFFLE ? insn->c : ref, &value))
+    return value.u64[0] == value.u64[1];
+  return depth < DEEPEST && insn->op >= IR_FADD && insn->op <= IR_FMA && insn->type == IR_F32X4 &&
+         has_equal_halves(ir, insn->a, depth + 1) && has_equal_halves(ir, insn->b, depth + 1) &&
+         has_equal_halves(ir, insn->c, depth + 1);
+}
+
+IrRef fold_doubling(const IrBuilder *ir, const IrInsn *shuffle) {
+  IrRef source = low_half_source(ir, shuffle);
+  if (!source || !has_equal_halves(ir, shuffle->c, 0))
+    return 0;
+  source = fold_low_bytes(ir, source, 8);
+  return has_equal_halves(ir, source, 0) ? source : 0;
+}
+
 static IrRef keep_low(IrBuilder *ir, IrRef ref, unsigned bytes) {
   return bytes == 16 ? ref : ir_op(ir, IR_KEEP_LOW, IR_I64X2, bytes, ref, 0, 0);
 }
@@ -92,6 +111,8 @@ IrRef fold_vector(IrBuilder *ir, IrInsn *insn) {
     case IR_SHR:
     case IR_SAR:
       return ir_bits(ir, insn->b).width == 0 ? keep_low(ir, insn->a, size) : 0;
+    case IR_SHUFFLE:
+      return fold_doubling(ir, insn);
     case IR_WIDEN:
       insn->a = fold_low_bytes(ir, insn->a, 8);
       return 0;

@@ -15,6 +15,7 @@ enum {
   MOST_NODES_FOR_INLINING = 1200,
   NOT_INLINED = 1 << 20,
   LOOP_ENTRY_FRAME = 1,
+  BACKWARD_BRANCH_WEIGHT = 8,
 };
 
 typedef struct {
@@ -33,6 +34,11 @@ static void visit(Walk *walk, uint64_t pc) {
     walk->pcs[walk->count++] = pc;
 }
 
+static bool lies_outside(Region *region, uint64_t pc) {
+  return pc >= CODE_SPACE || (machine_is_host_function(region->machine, pc) &&
+                              observed_flow(region, pc).kind != FLOW_RETURN);
+}
+
 static uint64_t measure_callee(Region *region, uint64_t pc) {
   Walk walk = {.pcs = {pc}, .count = 1};
   bool makes_calls = false;
@@ -40,8 +46,7 @@ static uint64_t measure_callee(Region *region, uint64_t pc) {
   for (size_t i = 0; i < walk.count && !walk.is_too_large; i++) {
     Flow flow = observed_flow(region, walk.pcs[i]);
     bool is_switch = flow.kind == FLOW_JUMP && flow.is_computed;
-    if (machine_is_host_function(region->machine, walk.pcs[i]) || walk.pcs[i] >= CODE_SPACE ||
-        (is_switch && flow.target_count != 1))
+    if (lies_outside(region, walk.pcs[i]) || (is_switch && flow.target_count != 1))
       return NOT_INLINED;
     makes_calls |= flow.kind == FLOW_CALL;
     returns |= flow.kind == FLOW_RETURN;
@@ -112,7 +117,9 @@ static Ending connect_branch(Region *region, Node *node, const Flow *flow) {
     add_edge(region, node, node->frame, join);
     return END_CHOICE;
   }
-  bool likely = flow->counts[1] > flow->counts[0];
+  // A loop that was short while it was profiled may be long later.
+  uint64_t weight = flow->target <= node->pc ? BACKWARD_BRANCH_WEIGHT : 1;
+  bool likely = flow->counts[1] * weight > flow->counts[0];
   unsigned total = bit_length((uint64_t)flow->counts[0] + flow->counts[1]);
   for (int i = 0; i < 2; i++) {
     bool is_taken = likely ^ i;
@@ -172,9 +179,7 @@ static Ending connect_call(Region *region, Node *node, const Flow *flow) {
 
 static Ending connect(Region *region, Node *node) {
   Frame frame = region->frames.items[node->frame];
-  bool must_leave = machine_is_host_function(region->machine, node->pc) || node->pc >= CODE_SPACE ||
-                    region->nodes.count > REGION_MOST_NODES;
-  if (must_leave) {
+  if (lies_outside(region, node->pc) || region->nodes.count > REGION_MOST_NODES) {
     node->lifted = NO_ID;
     return frame.depth == 0 ? END_JUMP_OUT : END_INTERPRET;
   }

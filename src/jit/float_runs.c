@@ -8,13 +8,18 @@ static IrType type_of(const IrBuilder *ir, IrRef ref) {
   return ir_at(ir, ref)->type;
 }
 
-static void guard_comparison(IrBuilder *ir, unsigned outcomes, IrRef a, IrRef b) {
-  IrRef holds = ir_op(ir, IR_FCOMPARE, type_of(ir, b), outcomes | IR_FLOAT_SILENT, a, b, 0);
-  ir_fault_if(ir, holds, GUARD_FLOATS, 0);
+// Comparisons of vectors share one guard.
+static void suspect_if(FloatRun *run, IrType type, unsigned outcomes, IrRef a, IrRef b) {
+  IrBuilder *ir = &run->region->ir;
+  IrRef holds = ir_op(ir, IR_FCOMPARE, type, outcomes | IR_FLOAT_SILENT, a, b, 0);
+  if (ir_is_scalar_float(type))
+    ir_fault_if(ir, holds, GUARD_FLOATS, 0);
+  else
+    run->suspects = run->suspects ? ir_binary(ir, IR_OR, IR_I64X2, run->suspects, holds) : holds;
 }
 
 static uint64_t least_normal(IrType type) {
-  return (uint64_t)1 << (type == IR_F64 ? 52 : 23);
+  return (uint64_t)1 << (ir_types[type].lane_bits == 64 ? 52 : 23);
 }
 
 static void forget_chain_end(FloatRun *run, IrRef ref) {
@@ -48,7 +53,7 @@ static void check_products(FloatRun *run) {
   IrBuilder *ir = &run->region->ir;
   size_t count = run->product_count;
   run->product_count = 0;
-  if (count >= WORDS - 1) {
+  if (count >= WORDS - 1 && ir_is_scalar_float(type_of(ir, run->products[0]))) {
     run->products[WORDS - 1] = run->products[count - 1];
     check_four_products(ir, run->products);
     return;
@@ -57,8 +62,7 @@ static void check_products(FloatRun *run) {
     IrType type = type_of(ir, run->products[i]);
     IrRef magnitude = ir_float_abs(ir, type, run->products[i]);
     IrRef least = ir_lane_const(ir, type, least_normal(type));
-    unsigned outcomes = IR_FLOAT_EQUAL | IR_FLOAT_UNORDERED | IR_FLOAT_SILENT;
-    ir_fault_if(ir, ir_op(ir, IR_FCOMPARE, type, outcomes, magnitude, least, 0), GUARD_FLOATS, 0);
+    suspect_if(run, type, IR_FLOAT_EQUAL | IR_FLOAT_UNORDERED, magnitude, least);
     forget_chain_end(run, run->products[i]);
   }
 }
@@ -72,14 +76,16 @@ static void check_all(FloatRun *run) {
     if (run->chain_end_count > 0 &&
         type_of(ir, run->chain_ends[run->chain_end_count - 1]) == type_of(ir, one))
       other = run->chain_ends[--run->chain_end_count];
-    guard_comparison(ir, IR_FLOAT_UNORDERED, one, other);
+    suspect_if(run, type_of(ir, one), IR_FLOAT_UNORDERED, one, other);
   }
+  if (run->suspects)
+    ir_fault_if(ir, ir_unary(ir, IR_ANY_BITS, IR_I64X2, run->suspects), GUARD_FLOATS, 0);
+  run->suspects = 0;
   run->first_unchecked = (IrRef)ir->code.count;
 }
 
 static bool is_arithmetic(const IrInsn *insn) {
-  return insn->op >= IR_FADD && insn->op <= IR_FMA &&
-         (insn->type == IR_F32 || insn->type == IR_F64);
+  return insn->op >= IR_FADD && insn->op <= IR_FMA && ir_types[insn->type].lane_bits >= 32;
 }
 
 // The unchecked result that a value is, or is made from by clearing or boxing; or 0.
@@ -122,6 +128,9 @@ IrRef run_emit(FloatRun *run, IrInsn insn, bool may_open) {
   }
   if (!run->is_open)
     return ir_emit(ir, insn);
+  IrRef same = fold_doubling(ir, &insn);
+  if (same)
+    return same;
   const IrRef operands[] = {insn.a, insn.b, insn.c};
   for (size_t i = 0; i < COUNT_OF(operands); i++)
     take_operand(run, &insn, operands[i]);

@@ -19,9 +19,10 @@ typedef struct {
   size_t chain_end_count;
   IrRef products[4];  // Those that may have rounded up to a normal number.
   size_t product_count;
+  IrRef suspects;  // A mask of the lanes that failed a check, or 0.
 } FloatRun;
 
-// Adds any operation but a SET to Region.ir. Scalar float arithmetic opens a run if `may_open`.
+// Adds any operation but a SET to Region.ir. Float arithmetic opens a run if `may_open`.
 IrRef run_emit(FloatRun *run, IrInsn insn, bool may_open);
 // While a run is open, variables are set only in IrBuilder.vars. This adds their SETs, between
 // instructions. Does nothing if no run is open.

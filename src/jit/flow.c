@@ -27,6 +27,16 @@ static void summarise(const Isa *isa, Lifted *lifted, const IrBuilder *ir) {
   }
 }
 
+// A built-in function that has a meaning in the IR is one instruction, which returns.
+static unsigned lift(Machine *machine, IrBuilder *ir, uint64_t pc) {
+  if (!machine_is_host_function(machine, pc) || !machine->lift_host_function ||
+      machine->counts_executions ||
+      !machine->lift_host_function(ir, machine->isa, machine_host_function_index(machine, pc)))
+    return machine_lift(machine, ir, pc);
+  ir_jump(ir, IR_RETURN, ir_get(ir, machine->isa->convention.link), 0);
+  return HOST_FUNCTION_BYTES;
+}
+
 uint32_t lift_at(Region *region, uint64_t pc) {
   uint64_t known = map_get(&region->instruction_at, pc);
   if (known)
@@ -34,7 +44,7 @@ uint32_t lift_at(Region *region, uint64_t pc) {
   IrBuilder *ir = &region->lifted;
   ir_start_block(ir);
   Lifted lifted = {.first = (IrRef)ir->code.count};
-  lifted.size = machine_lift(region->machine, ir, pc);
+  lifted.size = lift(region->machine, ir, pc);
   lifted.end = (IrRef)ir->code.count;
   summarise(region->machine->isa, &lifted, ir);
   region->failed |= ir->failed || !VEC_PUSH(&region->instructions, lifted) ||
@@ -53,6 +63,8 @@ Flow observed_flow(Region *region, uint64_t pc) {
   bool always_faults = last->op == IR_FAULT_IF && ir_is_const(&region->lifted, last->a);
   if (last->op != IR_BRANCH && last->op != IR_JUMP && !always_faults)
     return flow;
+  if (machine_is_host_function(region->machine, pc))
+    return (Flow){.kind = FLOW_RETURN};
   const Profile *profile = machine_profile_at(region->machine, pc);
   if (!profile || always_faults || lifted->needs_interpreter)
     return (Flow){.kind = FLOW_UNKNOWN};

@@ -50,12 +50,24 @@ static void generate_conditional(Generator *g, IrRef ref) {
   finish_operation(g, ref);
 }
 
+// The first from `id` on that has a layout and no code yet, or else NO_ID.
+static BlockId next_to_generate(const Region *region, BlockId id) {
+  for (; id < region->blocks.count; id++) {
+    const Block *block = &region->blocks.items[id];
+    if (block->is_reached && !block->is_generated && (block->has_layout || block->is_arrival))
+      return id;
+  }
+  return NO_ID;
+}
+
+static BlockId next_block(const Generator *g) {
+  return next_to_generate(g->region, (BlockId)(g->block - g->region->blocks.items) + 1);
+}
+
+// A loop's header comes after padding, so a jump can't be turned around to fall into it.
 static Label label_of_next_block(const Generator *g) {
-  for (size_t id = (size_t)(g->block - g->region->blocks.items) + 1; id < g->region->blocks.count;
-       id++)
-    if (g->region->blocks.items[id].is_reached)
-      return g->region->blocks.items[id].is_header ? 0 : block_label(g, (BlockId)id);
-  return 0;
+  BlockId id = next_block(g);
+  return id == NO_ID || g->region->blocks.items[id].is_header ? 0 : block_label(g, id);
 }
 
 // A switch's targets have no other way in, so each takes the layout as it is.
@@ -82,7 +94,7 @@ static void generate_ending(Generator *g) {
   if (block->ending == END_NEXT) {
     BlockId to = last[-1].to;
     move_to_layout(g, &g->region->blocks.items[to]);
-    if (block + 1 != &g->region->blocks.items[to] || !block[1].is_header)
+    if (to != next_block(g) || !g->region->blocks.items[to].is_header)
       host_jump(g, block_label(g, to), label_of_next_block(g));
   } else if (block->ending == END_SWITCH) {
     generate_switch(g, last - block->last->edge_count, block->last->edge_count);
@@ -98,6 +110,7 @@ static void generate_ending(Generator *g) {
 
 static bool generate_block(Generator *g, BlockId id) {
   Block *block = g->block = &g->region->blocks.items[id];
+  block->is_generated = true;
   choose_preferences(g);
   if (!schedule_block(g))
     return false;
@@ -143,12 +156,11 @@ bool generate_region(Generator *g) {
   g->first_block_label = (Label)g->code.labels.count;
   for (size_t id = 0; id < region->blocks.count; id++)
     code_new_label(&g->code);
-  for (BlockId id = 0; id < region->blocks.count; id++) {
-    const Block *block = &region->blocks.items[id];
-    // Only a later block leads here, which takes a jump into the middle of a loop.
-    bool is_out_of_order = block->is_reached && !block->has_layout && !block->is_arrival;
-    if (g->code.failed || is_out_of_order || (block->is_reached && !generate_block(g, id)))
+  // After a jump into the middle of a loop, there may be blocks that only later ones lead to.
+  for (BlockId id = 0; id != NO_ID;) {
+    if (g->code.failed || !generate_block(g, id))
       return false;
+    id = next_block(g) != NO_ID ? next_block(g) : next_to_generate(region, 0);
   }
   return true;
 }

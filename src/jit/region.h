@@ -131,7 +131,7 @@ typedef struct {
 
   VarSet needed;   // Read or seen before being written.
   VarSet changed;  // Perhaps written since the last arrival.
-  bool has_layout;
+  bool has_layout, is_generated;
   VarSet stored;  // Those whose place in the CpuState is up to date at the entry.
 } Block;
 

@@ -76,6 +76,11 @@ ResultKind builtin_result_kind(uint64_t address) {
   return builtin ? builtin->returns : RETURNS_NOTHING;
 }
 
+bool builtin_lift(IrBuilder *ir, const Isa *isa, uint64_t index) {
+  const Builtin *builtin = builtin_at(index);
+  return builtin && libgcc_lift(ir, isa, builtin);
+}
+
 static HostResult run_offered(Call *call, uint64_t index) {
   const Runtime *runtime = call->runtime;
   uint64_t number =

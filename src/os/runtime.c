@@ -186,6 +186,7 @@ bool runtime_load(Process *process) {
     return false;
   if (process->options.is_executable)
     return true;
+  process->machine->lift_host_function = builtin_lift;
   if (runtime->convention.global != NO_VAR)
     *general_register(&call, runtime->convention.global) = process->image->global_pointer;
   return build_thread_data(&call) && (libc_init(&call) || fail_to_reserve(process));

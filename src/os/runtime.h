@@ -56,3 +56,5 @@ static inline uint64_t process_time_used(Process *process) {
 }
 
 HostResult builtin_run(Process *process, uint64_t index);
+// A Machine.lift_host_function.
+bool builtin_lift(IrBuilder *ir, const Isa *isa, uint64_t index);

@@ -56,6 +56,21 @@ ENGINE_TEST(returns_go_where_the_guest_says) {
   guest_free(&guest);
 }
 
+// From `second`, the way to 1 folds away, and only the loop's later half leads there.
+ENGINE_TEST(a_loop_may_be_entered_in_its_middle) {
+  Guest guest;
+  guest_load(&guest, &isa_a64, setup,
+             "start: mov x19, x0; mov x0, #0; mov x1, #1; bl either\n"
+             "0: bl second; subs x19, x19, #1; b.ne 0b; svc #0\n"
+             "second: mov x1, #0\n"
+             "either: mov x2, #3; cbz x1, 2f\n"
+             "1: add x0, x0, #100; .rept 100; eor x3, x3, x0; .endr\n"
+             "2: add x0, x0, #1; subs x2, x2, #1; b.ne 1b; ret\n");
+  assert_int_equal(result_of(&guest, "start", HOT), 303 + 203 * HOT);
+  assert_true(guest_has_compiled(&guest, 1));
+  guest_free(&guest);
+}
+
 static const char endless[] =
     "branch: b branch\n"
     "conditional: cbz xzr, conditional\n"
@@ -203,6 +218,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(recursion_goes_as_deep_as_the_guests_stack),
       cmocka_unit_test(returns_go_where_the_guest_says),
+      cmocka_unit_test(a_loop_may_be_entered_in_its_middle),
       cmocka_unit_test(every_endless_loop_can_be_interrupted),
       cmocka_unit_test(every_endless_loop_stops_at_its_limit),
       cmocka_unit_test(breakpoints_stop_hot_code_every_time),

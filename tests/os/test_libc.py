@@ -54,6 +54,9 @@ class LibcTest(FolderTest):
     def test_control(self):
         self.check("control.c", "-fPIC")
 
+    def test_hot_helpers(self):
+        self.check("hot_helpers.c")
+
     def test_numbers(self):
         self.check("numbers.c")
 

@@ -1,7 +1,7 @@
 // A machine's instructions are given as patterns, in which a `$` and a letter stand for:
 //
 //   x w     a data register, whole or as a word     X W  the last of those again
-//   d s q v a float register, by its view           D S  the last of those again
+//   d s q v a float register, by its view           D S V the last of those again
 //   c       a condition                             i    a number below 2048
 //   n       a number below 32                       o    a small multiple of 8
 //   l       the label of the construct              k    the register that counts the loop
@@ -65,6 +65,10 @@ static const Patterns a64 = {
         "$d|"
         "fcmp $D, $d|fcmpe $S, #0.0|fccmp $d, $d, #$n / 2, $c|fcsel $d, $d, $d, $c|"
         "fmul $v.2d, $v.2d, $v.2d|fmla $v.4s, $v.4s, $v.4s|add $v.4s, $v.4s, $v.4s|"
+        "fadd $v.2s, $V.2s, $v.2s; fmul $v.2s, $V.2s, $v.2s|fsub $v.2d, $V.2d, $v.2d|"
+        "fdiv $v.4s, $V.4s, $v.4s|ldr $q, [x22, #$n / 8 * 16]|scvtf $v.2d, $v.2d|"
+        "ld1r {v30.2d}, [x22]; ldr q31, [x22]; fmul $v.2d, v30.2d, v31.2d|"
+        "ldp s30, s31, [x22, #16]; fmul $v.2s, v30.2s, v31.2s; fadd $v.4s, $V.4s, $V.4s|"
         "cmgt $v.8h, $v.8h, #0|movi $v.2d, #0|mov $v.s[1], $w|mrs $x, fpsr; msr fpsr, xzr|"
         "ldp d30, d31, [x22]; fmul $d, d30, d31|ldp s30, s31, [x22, #16]; fmul $s, s30, s31|"
         "ldp d30, d31, [x22]; fmul $d, d31, d31; fmul $d, d30, d30; fmul $d, d30, d31",

@@ -262,6 +262,20 @@ static IrRef scale_up(Lifter *l, IrType type, IrRef a) {
   return ir_op(l->ir, IR_FMUL, type, ROUND_DYNAMIC, a, scale, 0);
 }
 
+// Few hosts convert between doubles and integers in lanes, so those go one by one.
+static IrRef convert(Lifter *l, IrOp op, IrType to, IrType from, unsigned how, IrRef a) {
+  if (to != IR_F64X2 && to != IR_I64X2)
+    return ir_convert(l->ir, op, to, from, how, a);
+  IrRef lanes[2];
+  for (unsigned i = 0; i < COUNT_OF(lanes); i++)
+    lanes[i] = op == IR_TO_INTEGER
+                   ? ir_convert(l->ir, op, IR_I64, IR_F64, how, a64_pick(l, a, a, 3, 1, i, 0))
+                   : ir_convert(l->ir, op, IR_F64, IR_I64, how,
+                                ir_op(l->ir, IR_EXTRACT, from, i, a, 0, 0));
+  return op == IR_TO_INTEGER ? ir_binary(l->ir, IR_PAIR, to, lanes[0], lanes[1])
+                             : a64_pick(l, lanes[0], lanes[1], 3, 2, 0, 2);
+}
+
 static IrRef from_integer(Lifter *l) {
   const A64Operand *from = &l->operands[1];
   IrType type = float_type(l->shape);
@@ -272,7 +286,7 @@ static IrRef from_integer(Lifter *l) {
     a = scalar_bits(l, from->shape, a);
   if (l->operand_count == 3 && element_bits(l->shape) == 16)
     return convert_fixed(l, type, a, true, sign);
-  IrRef result = ir_convert(l->ir, IR_FROM_INTEGER, type, source, ROUND_DYNAMIC | sign, a);
+  IrRef result = convert(l, IR_FROM_INTEGER, type, source, ROUND_DYNAMIC | sign, a);
   if (l->operand_count == 2)
     return result;
   return operate(l, IR_FMUL, ROUND_DYNAMIC, result, power_of_two(l, type, -l->operands[2].value));
@@ -295,7 +309,7 @@ static IrRef to_integer(Lifter *l, IrType type) {
     return convert_fixed(l, type, a, false, sign);
   if (l->operand_count == 3)
     a = scale_up(l, source, a);
-  return ir_convert(l->ir, IR_TO_INTEGER, type, source, integer_rounding(l->op) | sign, a);
+  return convert(l, IR_TO_INTEGER, type, source, integer_rounding(l->op) | sign, a);
 }
 
 static void lift_to_integer(Lifter *l) {

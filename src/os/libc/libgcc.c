@@ -102,6 +102,22 @@ static uint64_t run_integer(Call *call) {
   return (uint64_t)result;
 }
 
+bool libgcc_lift(IrBuilder *ir, const Isa *isa, const Builtin *builtin) {
+  static const uint8_t operations[PARITY + 1] = {[SWAP_BYTES] = IR_BYTE_SWAP,
+                                                 [LEADING_ZEROS] = IR_CLZ,
+                                                 [TRAILING_ZEROS] = IR_CTZ,
+                                                 [COUNT_ONES] = IR_POPCOUNT};
+  unsigned bytes = builtin->variant & low_mask(OPERATION_SHIFT);
+  if (builtin->run != run_integer || isa->word_bytes != 8 || (bytes != 4 && bytes != 8) ||
+      !operations[builtin->variant >> OPERATION_SHIFT])
+    return false;
+  IrVar var = isa->convention.arguments[0];
+  IrRef result = ir_unary(ir, operations[builtin->variant >> OPERATION_SHIFT],
+                          bytes == 8 ? IR_I64 : IR_I32, ir_get(ir, var));
+  ir_set(ir, var, ir_extend(ir, result, 8 * bytes, isa->convention.int_is_sign_extended));
+  return true;
+}
+
 // The variant is the size. A third argument points to an int that says whether it overflowed.
 static uint64_t run_multiply_checked(Call *call) {
   unsigned bytes = call_variant(call);

@@ -78,6 +78,7 @@ static Bits128 guest_bits(const Operation *operation, Real value) {
   ((operation)->bytes == 8   ? (Real){.d = name ARGUMENTS(d)}    \
    : (operation)->bytes == 4 ? (Real){.f = name##f ARGUMENTS(f)} \
                              : (Real){.q = QUAD(name) ARGUMENTS(q)})
+#define LISTED(name) name,
 #define ONE(member) (o->x.member)
 #define TWO(member) (o->x.member, o->y.member)
 #define THREE(member) (o->x.member, o->y.member, o->z.member)
@@ -99,7 +100,25 @@ static Real compute(const Operation *o) {
   }
 }
 
+// The usual case of run_plain(), which spares the result's way through a union in memory.
+static bool run_on_doubles(Call *call, Function function) {
+  double x = float_register(call, 0)->f64[0];
+  double y = function >= MATH_pow ? float_register(call, 1)->f64[0] : 0;
+  if (function >= MATH_fma || isunordered(x, y) || call->process->observer)
+    return false;
+  static double (*const unary[])(double) = {UNARY(LISTED)};
+  static double (*const binary[])(double, double) = {BINARY(LISTED)};
+  HostScope scope = host_scope_enter(call, false);
+  double result = function >= MATH_pow ? binary[function - MATH_pow](x, y) : unary[function](x);
+  host_scope_leave(call, scope);
+  *float_register(call, 0) = (IrValue){.f64 = {isnan(result) ? fabs(result) : result}};
+  return true;
+}
+
 static uint64_t run_plain(Call *call) {
+  if ((call_variant(call) & low_mask(FUNCTION_SHIFT)) == sizeof(double) &&
+      run_on_doubles(call, call_variant(call) >> FUNCTION_SHIFT))
+    return 0;
   Operation operation;
   begin(call, &operation, true);
   operation.x = next_real(&operation);

@@ -12,6 +12,9 @@ extern const BuiltinTable start_builtins, printf_builtins, stdio_builtins, mallo
 extern const BuiltinTable cxx_cast_builtins, cxx_ios_builtins, cxx_ostream_builtins,
     cxx_istream_builtins, cxx_string_builtins, cxx_container_builtins;
 
+// Adds IR for one of libgcc's functions, if a single operation does what it does.
+bool libgcc_lift(IrBuilder *ir, const Isa *isa, const Builtin *builtin);
+
 // A row, and one for the name that programs with 64-bit file offsets use.
 #define WITH_64(name, ...) \
   {name, __VA_ARGS__}, {   \
