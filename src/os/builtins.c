@@ -11,16 +11,20 @@ enum { ROW_BITS = 8, TABLES_FOR_64_BITS = 6 };
 // The most used names come first, since a name is found by looking through them all. Those for
 // 64-bit programs alone come last.
 static const BuiltinTable *const tables[] = {
-    &start_builtins,        &printf_builtins,         &stdio_builtins,
-    &malloc_builtins,       &string_builtins,         &stdlib_builtins,
-    &scanf_builtins,        &sort_builtins,           &ctype_builtins,
-    &math_builtins,         &complex_builtins,        &fenv_builtins,
-    &time_builtins,         &posix_builtins,          &libgcc_builtins,
-    &float_helper_builtins, &outline_atomic_builtins, &atomic_builtins,
-    &cxx_builtins,          &wide_builtins,           &cxx_cast_builtins,
-    &cxx_ios_builtins,      &cxx_ostream_builtins,    &cxx_istream_builtins,
+    &start_builtins,        &printf_builtins,         &stdio_builtins,       &malloc_builtins,
+    &string_builtins,       &stdlib_builtins,         &scanf_builtins,       &sort_builtins,
+    &random_builtins,       &ctype_builtins,          &math_builtins,        &complex_builtins,
+    &fenv_builtins,         &time_builtins,           &posix_builtins,       &libgcc_builtins,
+    &float_helper_builtins, &outline_atomic_builtins, &atomic_builtins,      &cxx_builtins,
+    &wide_builtins,         &multibyte_builtins,      &signal_builtins,      &environment_builtins,
+    &option_builtins,       &memory_file_builtins,    &complaint_builtins,   &thread_builtins,
+    &cxx_cast_builtins,     &cxx_ios_builtins,        &cxx_ostream_builtins, &cxx_istream_builtins,
     &cxx_string_builtins,   &cxx_container_builtins,
 };
+
+_Static_assert((COUNT_OF(tables) << ROW_BITS) * HOST_FUNCTION_BYTES <=
+                   OFFERED_FUNCTIONS_START - BUILTIN_FUNCTIONS_START,
+               "the tables have no more addresses");
 
 static const Builtin *builtin_at(uint64_t index) {
   uint64_t table = index >> ROW_BITS;

@@ -2,8 +2,14 @@
 
 #include "os/call.h"
 
-#include <inttypes.h>
+#include <elf.h>
 #include <stdio.h>
+
+#include "object/target.h"
+
+bool is_aarch64(const Call *call) {
+  return call->machine->isa->object->machine == EM_AARCH64;
+}
 
 SourceSpan call_source(const Call *call) {
   uint64_t after = call->builtin ? *general_register(call, call->runtime->convention.link)

@@ -56,6 +56,8 @@ static inline bool is_apple(const Call *call) {
   return call->process->options.personality->is_apple;
 }
 
+bool is_aarch64(const Call *call);
+
 static inline uint64_t *general_register(const Call *call, IrVar var) {
   return &call->machine->cpu.general[var];
 }
@@ -296,5 +298,3 @@ uint64_t call_resume(Call *call);
 void call_exit(Call *call, int status, bool is_quick);
 // Exits at once, as a system call does.
 void call_exit_raw(Call *call, int status);
-// Calls the signal's handler or takes its default action, and then gives 0.
-void call_raise(Call *call, unsigned signal);

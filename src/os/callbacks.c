@@ -1,4 +1,4 @@
-// Calls from the host into the guest: callbacks, constructors, `main`, exit handlers and signals.
+// Calls from the host into the guest: callbacks, constructors, `main` and exit handlers.
 //
 // Each leaves a Waiting record and sends the guest on its way with CALLBACK_RETURN_ADDRESS as the
 // return address. So the guest can be paused inside one, or leave it by exit or longjmp.
@@ -333,43 +333,4 @@ void process_set_result(Process *process, GuestValue value) {
     set_argument(&call, 0, value.integer);
   else
     set_float_argument(&call, 0, size_of_value(value.kind), bits_of_value(value));
-}
-
-// Signals, which only the guest itself can raise.
-
-enum { SIGNAL_IGNORE = 1, SIGNAL_ABORT = 6, SIGNAL_KILL = 9 };
-// By default, those for a child, for going on and stopping, urgent data and the window's size.
-#define IGNORED_SIGNALS 0x10fe0000U
-
-static void after_signal(Call *call, Waiting *waiting) {
-  CpuState *cpu = &call->machine->cpu;
-  CpuState saved = *(const CpuState *)waiting->owned;
-  saved.general[IR_VAR_BUDGET] = cpu->general[IR_VAR_BUDGET];
-  bool is_system_call = waiting->values[0];
-  drop_waiting(call->runtime);
-  *cpu = saved;
-  set_argument(call, 0, 0);
-  if (is_system_call)
-    call->result = HOST_DONE;
-}
-
-void call_raise(Call *call, unsigned signal) {
-  uint64_t handler = signal == SIGNAL_KILL ? 0 : call->runtime->signal_handlers[signal];
-  if (signal == 0 || handler == SIGNAL_IGNORE ||
-      (!handler && signal < 32 && (IGNORED_SIGNALS >> signal & 1)))
-    return;
-  if (!handler || call->machine->host_functions.size == 0) {
-    if (signal == SIGNAL_ABORT)
-      call_fault(call, FAULT_ABORT, 0, "the program aborted");
-    else
-      call->result = machine_exit(call->machine, 128 + (int)signal);
-    return;
-  }
-  Waiting *waiting = call_wait(call, after_signal, sizeof(CpuState));
-  if (waiting) {
-    memcpy(waiting->owned, &call->machine->cpu, sizeof(CpuState));
-    waiting->values[0] = call->builtin == NULL;
-    set_argument(call, 0, signal);
-    call_guest(call, waiting, handler);
-  }
 }

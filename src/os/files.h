@@ -101,5 +101,6 @@ int files_remove(Files *files, int at, Str path, bool is_folder);
 int files_make_folder(Files *files, int at, Str path, unsigned mode);
 int files_rename(Files *files, int from_at, Str from, int to_at, Str to);
 int files_change_directory(Files *files, Str path);
-// Gives the length of the path.
+// These give the length of the absolute path.
+int files_real_path(Files *files, Str name, char path[PATH_MAX]);
 int files_directory(Files *files, char path[PATH_MAX]);

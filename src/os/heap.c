@@ -123,6 +123,8 @@ static bool find_pages(Heap *heap, Span *span, uint64_t size, uint64_t alignment
   *is_zeroed = true;
   if (map_span(heap, span, size, alignment))
     return true;
+  if (heap->keeps_idle_pages)
+    return false;
   for (unsigned span_class = 0; span_class < HEAP_SPAN_CLASSES; span_class++)
     for (Span *idle; (idle = take_idle(heap, span_class));)
       discard(heap, idle);
@@ -157,10 +159,10 @@ static void retire(Heap *heap, Span *span) {
 }
 
 static Span *add_shared_span(Heap *heap, unsigned slot_class) {
-  uint32_t slot_size = (uint32_t)units_of(slot_class) * HEAP_ALIGNMENT;
+  uint32_t slot_size = (uint32_t)max_u64(units_of(slot_class) * HEAP_ALIGNMENT, HEAP_ALIGNMENT);
   bool is_zeroed;
-  Span *span = new_span(heap, SHARED_SPAN_BYTES, PAGE_BYTES,
-                        SHARED_SPAN_BYTES / max_u64(slot_size, HEAP_ALIGNMENT), &is_zeroed);
+  Span *span =
+      new_span(heap, SHARED_SPAN_BYTES, PAGE_BYTES, SHARED_SPAN_BYTES / slot_size, &is_zeroed);
   if (span) {
     span->slot_size = slot_size;
     span->slot_class = slot_class;

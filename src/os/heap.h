@@ -17,6 +17,7 @@ typedef struct {
   Span *with_room[HEAP_SLOT_CLASSES];  // Lists of the spans that have a free slot.
   Span *idle[HEAP_SPAN_CLASSES];       // Lists of empty spans that are still mapped.
   uint64_t idle_bytes;
+  bool keeps_idle_pages;  // An allocation then fails rather than unmap them.
   // While observed: freed blocks that may not be reused yet, from `delayed_start` on.
   VEC(AddressRange) delayed;
   size_t delayed_start;

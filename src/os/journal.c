@@ -194,9 +194,16 @@ int files_change_directory(Files *files, Str path) {
   return (int)PASS(direct_change_directory(files, path));
 }
 
-int files_directory(Files *files, char path[PATH_MAX]) {
-  int size = (int)PASS(direct_directory(files, path));
+static int after_path(Files *files, int64_t size, char path[PATH_MAX]) {
   if (size >= 0)
     pass_bytes(files, path, min_u64((uint64_t)size + 1, PATH_MAX));
-  return size;
+  return (int)size;
+}
+
+int files_real_path(Files *files, Str name, char path[PATH_MAX]) {
+  return after_path(files, PASS(direct_real_path(files, name, path)), path);
+}
+
+int files_directory(Files *files, char path[PATH_MAX]) {
+  return after_path(files, PASS(direct_directory(files, path)), path);
 }

@@ -2,11 +2,9 @@
 
 #include "os/linux.h"
 
-#include <elf.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "object/target.h"
 #include "os/clock.h"
 
 int linux_bad_address(Call *call, uint64_t address, Access access) {
@@ -129,18 +127,40 @@ static int64_t time_call(Call *call, LinuxCall number, const uint64_t *a) {
   }
 }
 
-// Signals. A handler is the first word of a sigaction; masks and flags have no effect.
+// Signals.
 
-static int64_t set_signal_action(Call *call, const uint64_t *a) {
-  enum { ACTION_WORDS = 3 };
-  uint32_t signal = (uint32_t)a[0];
-  if (signal == 0 || signal >= SIGNAL_COUNT)
-    return -EINVAL;
-  uint64_t *handler = &call->runtime->signal_handlers[signal];
-  uint64_t previous = *handler;
-  if (a[1] && linux_copy_in(call, a[1], handler, word_bytes(call)))
+// The structure is a handler, flags, on AArch64 a restorer, and a mask of 64 bits.
+static int64_t swap_signal_action(Call *call, const uint64_t *a) {
+  size_t word = word_bytes(call);
+  size_t mask_at = (is_aarch64(call) ? 3 : 2) * word;
+  uint8_t bytes[32] = {0};
+  if (a[1] && linux_copy_in(call, a[1], bytes, mask_at + 8))
     return -EFAULT;
-  return put_words(call, a[2], ACTION_WORDS, (uint64_t[]){previous, 0});
+  SignalAction wanted = {load_le(bytes, word), load_le(bytes + word, word),
+                         load_le(bytes + mask_at, 8)};
+  SignalAction previous;
+  int result = signal_swap_action(call, (int)a[0], a[1] ? &wanted : NULL, &previous);
+  if (result < 0 || !a[2])
+    return result;
+  store_le(bytes, word, previous.handler);
+  store_le(bytes + word, word, previous.flags);
+  store_le(bytes + mask_at, 8, previous.mask);
+  return linux_copy_out(call, a[2], bytes, mask_at + 8);
+}
+
+// Apple's masks have 32 bits, and its changes are numbered from 1.
+static int64_t swap_signal_mask(Call *call, const uint64_t *a) {
+  size_t size = is_apple(call) ? 4 : 8;
+  uint64_t previous = call->runtime->signals.blocked;
+  uint64_t mask = 0;
+  if (a[1] && linux_copy_in(call, a[1], &mask, size))
+    return -EFAULT;
+  int result = a[1] ? signal_change_mask(call, (unsigned)a[0] - is_apple(call), mask) : 0;
+  if (result == 0 && a[2])
+    result = linux_copy_out(call, a[2], &previous, size);
+  if (result == 0)
+    signal_deliver_pending(call);
+  return result;
 }
 
 static int64_t send_signal(Call *call, uint64_t target, uint64_t signal) {
@@ -148,7 +168,7 @@ static int64_t send_signal(Call *call, uint64_t target, uint64_t signal) {
     return -EINVAL;
   if ((uint32_t)target != GUEST_PROCESS && (uint32_t)target != 0)
     return -ESRCH;
-  call_raise(call, (uint32_t)signal);
+  signal_raise(call, (uint32_t)signal);
   return 0;
 }
 
@@ -156,7 +176,7 @@ static int64_t send_signal(Call *call, uint64_t target, uint64_t signal) {
 
 static int64_t get_names(Call *call, uint64_t address) {
   char names[6][65] = {"Linux", "trine", "6.1.0", "#1", "", "(none)"};
-  if (call->machine->isa->object->machine == EM_AARCH64)
+  if (is_aarch64(call))
     memcpy(names[4], "aarch64", sizeof "aarch64");
   else
     (void)snprintf(names[4], sizeof names[4], "riscv%u", 8 * word_bytes(call));
@@ -220,6 +240,7 @@ static int64_t task_call(Call *call, LinuxCall number, const uint64_t *a) {
       return 0;
     case LINUX_SET_TID_ADDRESS:
     case LINUX_GETPID:
+    case LINUX_GETPGID:
     case LINUX_GETTID:
       return GUEST_PROCESS;
     case LINUX_GETPPID:
@@ -238,9 +259,11 @@ static int64_t task_call(Call *call, LinuxCall number, const uint64_t *a) {
     case LINUX_SCHED_GETAFFINITY:
       return a[1] < 8 ? -EINVAL : linux_copy_out(call, a[2], &(uint64_t){1}, 8) ? -EFAULT : 8;
     case LINUX_SIGACTION:
-      return set_signal_action(call, a);
+      return swap_signal_action(call, a);
     case LINUX_SIGPROCMASK:
-      return a[2] ? linux_copy_out(call, a[2], &(uint64_t){0}, 8) : 0;
+      return swap_signal_mask(call, a);
+    case LINUX_SIGPENDING:
+      return linux_copy_out(call, a[0], &call->runtime->signals.pending, is_apple(call) ? 4 : 8);
     case LINUX_KILL:
     case LINUX_TKILL:
       return send_signal(call, a[0], a[1]);

@@ -1,9 +1,7 @@
 // Linux's file calls: from the guest's structures and flags to the file table's.
 
-#include <elf.h>
 #include <unistd.h>
 
-#include "object/target.h"
 #include "os/linux.h"
 
 static int folder_of(uint64_t argument) {
@@ -29,7 +27,7 @@ static const OpenFlag open_flags[] = {
 static uint32_t guest_flag(const Call *call, const OpenFlag *flag) {
   if (is_apple(call))
     return flag->darwin;
-  return call->machine->isa->object->machine == EM_AARCH64 ? flag->aarch64 : flag->generic;
+  return is_aarch64(call) ? flag->aarch64 : flag->generic;
 }
 
 static int host_flags(const Call *call, uint64_t guest) {

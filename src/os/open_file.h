@@ -69,4 +69,5 @@ int direct_remove(Files *files, int at, Str path, bool is_folder);
 int direct_make_folder(Files *files, int at, Str path, unsigned mode);
 int direct_rename(Files *files, int from_at, Str from, int to_at, Str to);
 int direct_change_directory(Files *files, Str path);
+int direct_real_path(Files *files, Str name, char path[PATH_MAX]);
 int direct_directory(Files *files, char path[PATH_MAX]);

@@ -188,6 +188,15 @@ int direct_change_directory(Files *files, Str path) {
   return 0;
 }
 
+int direct_real_path(Files *files, Str name, char path[PATH_MAX]) {
+  Location place;
+  int result = files_locate(files, AT_FDCWD, name, USE_INSPECT, &place);
+  if (result < 0)
+    return result;
+  close(place.folder);
+  return place.exists ? snprintf(path, PATH_MAX, "%s", place.path) : -ENOENT;
+}
+
 int direct_directory(Files *files, char path[PATH_MAX]) {
   if (!files->policy)
     return -EACCES;

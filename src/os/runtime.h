@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/heap.h"
 #include "os/libc/libc.h"
+#include "os/signals.h"
 
 typedef struct Call Call;
 typedef struct Waiting Waiting;
@@ -22,7 +23,7 @@ struct Waiting {
 };
 
 // The guest learns nothing of the host's users and processes.
-enum { GUEST_USER = 1000, GUEST_PROCESS = 1000, CLOCK_TICKS_PER_SECOND = 100, SIGNAL_COUNT = 65 };
+enum { GUEST_USER = 1000, GUEST_PROCESS = 1000, CLOCK_TICKS_PER_SECOND = 100 };
 
 struct Runtime {
   Convention convention;
@@ -35,7 +36,7 @@ struct Runtime {
   uint64_t argument_count, arguments, environment;
   bool is_constructed;
   uint64_t destructors_left;
-  uint64_t signal_handlers[SIGNAL_COUNT];
+  Signals signals;
   uint64_t start_time;  // Of the monotonic clock.
   uint64_t time_slept;
   uint64_t last_unknown_call;  // Plus one.

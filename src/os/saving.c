@@ -29,7 +29,7 @@ static bool restore_libc(Libc *libc, const Libc *then, const uint8_t **saved) {
   *libc = *then;
   memset((void *)libc->streams, 0, sizeof libc->streams);
   memset(libc->exit_handlers, 0, sizeof libc->exit_handlers);
-  libc->token = libc->scanned = (Text){0};
+  libc->token = libc->scanned = libc->narrowed = (Text){0};
   libc->c_locale = 0;
   for (size_t i = 0; i < then->stream_count; i++) {
     if (!then->streams[i])

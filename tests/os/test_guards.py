@@ -30,6 +30,9 @@ fputc(0, 0) | fclose(room) | fputc(0, &stdout) | qsort(edge, 2, 4, strcmp) | fre
 qsort(room, 1L << 62, 8, strcmp) | qsort(room, 2, 4, wild) | setjmp(edge) | longjmp(edge, 1)
 time(edge) | gmtime(edge) | strftime(edge, 9, "%Y", room) | mktime(edge) | getenv(edge)
 posix_memalign(wild, 16, 1) | getopt(2, wild, "a") | atexit(wild) | perror(edge)
+getopt_long(2, wild, "a", 0, 0) | wcslen(edge) | wmemset(edge, 0, 1L << 62)
+swprintf(edge, 9, L"ab") | fgetc(fmemopen(wild, 9, "r")) | open_memstream(wild, wild)
+sigaction(2, edge, 0) | realpath(".", edge)
 """
 ABORTS = {
     "rest = malloc(9); free(rest); free(rest)": "double free",
@@ -43,7 +46,7 @@ ABORTS = {
     "__memcpy_chk(room, page, 9, 8)": "buffer overflow",
     '__sprintf_chk(room, 1, 4, "%d", 1234)': "buffer overflow",
 }
-DECLARATIONS = "#include <math.h>\n#include <setjmp.h>\n#include <stdarg.h>"
+DECLARATIONS = "#include <math.h>\n#include <setjmp.h>\n#include <stdarg.h>\n#include <wchar.h>"
 
 
 class GuardTest(GuestTest):

@@ -21,7 +21,7 @@ class LibcTest(FolderTest):
         self.assertEqual((done.returncode, done.stderr), (expected.returncode, b""))
         self.assertTrue(done.stdout == expected.stdout)
 
-    def check(self, name, *flags):
+    def check(self, name, *flags, oracles=("a64", "rv64")):
         """Compare gcc's code with library calls inlined and fortified, and with none inlined."""
         source = PROGRAMS / name
         for arch in ("a64", "rv64"):
@@ -30,7 +30,8 @@ class LibcTest(FolderTest):
                 with self.subTest(arch=arch, options=options):
                     output_of(compiler, *FLAGS, *options, "-S", source, "-op.s", cwd=self.folder)
                     output_of(compiler, "-static", "p.s", "-lm", "-o", "p", cwd=self.folder)
-                    expected = run(*QEMU[arch], "p", "last", stdin=INPUT, cwd=self.folder)
+                    if arch in oracles:
+                        expected = run(*QEMU[arch], "p", "last", stdin=INPUT, cwd=self.folder)
                     self.assertGreater(len(expected.stdout), 50)
                     if source.suffix == ".c":
                         self.check_run(expected, "p.s")
@@ -59,6 +60,16 @@ class LibcTest(FolderTest):
 
     def test_numbers(self):
         self.check("numbers.c")
+
+    def test_wide_characters(self):
+        self.check("wide.c", "-D_FORTIFY_SOURCE=2")
+
+    def test_signals(self):
+        # QEMU 7.2 ignores the mask of a RISC-V sigaction, so its AArch64 run serves for both.
+        self.check("signals.c", oracles=("a64",))
+
+    def test_utilities(self):
+        self.check("utilities.c", "-D_FORTIFY_SOURCE=2")
 
     def test_cxx_exceptions_and_iostreams(self):
         self.check("exceptions.cc")

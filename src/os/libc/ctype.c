@@ -1,4 +1,4 @@
-// <ctype.h> in the C locale, and the tables that glibc's macros index.
+// <ctype.h> and <wctype.h> in the C locale, and the tables that glibc's macros index.
 
 #include "os/libc/tables.h"
 
@@ -96,27 +96,70 @@ static uint64_t run_maskrune(Call *call) {
   return apple_classes_of(int_argument(call, 0)) & argument(call, 1);
 }
 
+static uint64_t run_toascii(Call *call) {
+  return int_argument(call, 0) & LAST_ASCII;
+}
+
+// The variant of the function whose name is `prefix` and the argument, or 0.
+static uint64_t variant_named(Call *call, Str prefix, uint64_t (*run)(Call *call)) {
+  Str wanted = guest_text(call, argument(call, 0), 16);
+  for (size_t i = 0; i < ctype_builtins.count; i++) {
+    const Builtin *row = &ctype_builtins.rows[i];
+    if (row->run == run && str_starts_with(str_from(row->name), prefix) &&
+        str_equal(str_from(row->name + prefix.size), wanted))
+      return row->variant;
+  }
+  return 0;
+}
+
+static uint64_t run_wctype(Call *call) {
+  return variant_named(call, STR("isw"), run_is);
+}
+
+static uint64_t run_iswctype(Call *call) {
+  return classes_of(int_argument(call, 0)) & argument(call, 1);
+}
+
+static uint64_t run_wctrans(Call *call) {
+  return variant_named(call, STR("__"), run_convert);
+}
+
+static uint64_t run_towctrans(Call *call) {
+  return (uint64_t)table_entry(argument(call, 1) == TABLE_LOWER ? TABLE_LOWER : TABLE_UPPER,
+                               int_argument(call, 0));
+}
+
+#define WITH_WIDE(prefix, stem, run, variant)  \
+  {prefix stem, run, RETURNS_INT, variant}, {  \
+    prefix "w" stem, run, RETURNS_INT, variant \
+  }
+
 static const Builtin rows[] = {
     {"__ctype_b_loc", run_locate_table, RETURNS_WORD, TABLE_CLASSES},
     {"__ctype_tolower_loc", run_locate_table, RETURNS_WORD, TABLE_LOWER},
     {"__ctype_toupper_loc", run_locate_table, RETURNS_WORD, TABLE_UPPER},
-    {"tolower", run_convert, RETURNS_INT, TABLE_LOWER},
-    {"toupper", run_convert, RETURNS_INT, TABLE_UPPER},
+    WITH_WIDE("to", "lower", run_convert, TABLE_LOWER),
+    WITH_WIDE("to", "upper", run_convert, TABLE_UPPER),
     {"__tolower", run_convert, RETURNS_INT, TABLE_LOWER},
     {"__toupper", run_convert, RETURNS_INT, TABLE_UPPER},
-    {"isalnum", run_is, RETURNS_INT, CLASS_ALPHANUMERIC},
-    {"isalpha", run_is, RETURNS_INT, CLASS_ALPHA},
-    {"isblank", run_is, RETURNS_INT, CLASS_BLANK},
-    {"iscntrl", run_is, RETURNS_INT, CLASS_CONTROL},
-    {"isdigit", run_is, RETURNS_INT, CLASS_DIGIT},
-    {"isgraph", run_is, RETURNS_INT, CLASS_GRAPH},
-    {"islower", run_is, RETURNS_INT, CLASS_LOWER},
-    {"isprint", run_is, RETURNS_INT, CLASS_PRINT},
-    {"ispunct", run_is, RETURNS_INT, CLASS_PUNCTUATION},
-    {"isspace", run_is, RETURNS_INT, CLASS_SPACE},
-    {"isupper", run_is, RETURNS_INT, CLASS_UPPER},
-    {"isxdigit", run_is, RETURNS_INT, CLASS_HEX},
+    WITH_WIDE("is", "alnum", run_is, CLASS_ALPHANUMERIC),
+    WITH_WIDE("is", "alpha", run_is, CLASS_ALPHA),
+    WITH_WIDE("is", "blank", run_is, CLASS_BLANK),
+    WITH_WIDE("is", "cntrl", run_is, CLASS_CONTROL),
+    WITH_WIDE("is", "digit", run_is, CLASS_DIGIT),
+    WITH_WIDE("is", "graph", run_is, CLASS_GRAPH),
+    WITH_WIDE("is", "lower", run_is, CLASS_LOWER),
+    WITH_WIDE("is", "print", run_is, CLASS_PRINT),
+    WITH_WIDE("is", "punct", run_is, CLASS_PUNCTUATION),
+    WITH_WIDE("is", "space", run_is, CLASS_SPACE),
+    WITH_WIDE("is", "upper", run_is, CLASS_UPPER),
+    WITH_WIDE("is", "xdigit", run_is, CLASS_HEX),
     {"__maskrune", run_maskrune, RETURNS_INT, 0},
+    {"wctype", run_wctype, RETURNS_WORD, 0},
+    {"iswctype", run_iswctype, RETURNS_INT, 0},
+    {"wctrans", run_wctrans, RETURNS_WORD, 0},
+    {"towctrans", run_towctrans, RETURNS_INT, 0},
+    {"toascii", run_toascii, RETURNS_INT, 0},
     {"isascii", run_isascii, RETURNS_INT, 0},
 };
 

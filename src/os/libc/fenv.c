@@ -1,9 +1,7 @@
 // <fenv.h>, and lending the guest's rounding and exception flags to the host's libc.
 
-#include <elf.h>
 #include <fenv.h>
 
-#include "object/target.h"
 #include "os/libc/tables.h"
 
 enum { ALL_FLAGS = 0x1f };
@@ -57,10 +55,6 @@ void host_scope_leave(Call *call, HostScope scope) {
     fesetround(scope.rounding);
   if (scope.locale)
     uselocale(scope.locale);
-}
-
-static bool is_aarch64(const Call *call) {
-  return call->machine->isa->object->machine == EM_AARCH64;
 }
 
 // Between FloatFlag bits and the guest's FE_ bits. It is its own inverse.

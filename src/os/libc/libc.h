@@ -29,6 +29,9 @@ enum {
   LIBC_LOCALE_CONVENTIONS = BUILTIN_DATA_START + 0x180,
   LIBC_FOLDER_ENTRY = BUILTIN_DATA_START + 0x200,
   LIBC_LOADER_ERROR = BUILTIN_DATA_START + 0x340,
+  LIBC_SIGNAL_TEXT = BUILTIN_DATA_START + 0x380,
+  LIBC_TEMPORARY_NAME = BUILTIN_DATA_START + 0x3c0,
+  LIBC_DOT = BUILTIN_DATA_START + 0x3e0,
   LIBC_APPLE_LOCALE = BUILTIN_DATA_START + 0x400,
   LIBC_CTYPE_TABLES = BUILTIN_DATA_START + 0x1000,  // Three, of 0x800 bytes each.
   LIBC_ERROR_TEXTS = BUILTIN_DATA_START + 0x3000,   // 0x40 bytes for each number below 0xc0.
@@ -55,15 +58,22 @@ typedef struct {
 
 typedef VEC(ExitHandler) ExitHandlers;
 
+// getopt's place.
+typedef struct {
+  uint32_t offset;                      // Within a word of letters; 0 between words.
+  uint32_t skipped_start, skipped_end;  // The words that aren't options, so far.
+} OptionScan;
+
 typedef struct {
   Stream *streams[MAX_STREAMS];   // The standard ones are made when first used.
   unsigned stream_count;          // Those from here on have never been used.
   ExitHandlers exit_handlers[2];  // For exit, and for quick_exit.
   Text token;                     // A number's text, on its way to the host's libc.
-  Text scanned;  // What scanf has taken from earlier fillings of a stream's buffer.
+  Text scanned;   // What scanf has taken from earlier fillings of a stream's buffer.
+  Text narrowed;  // See libc_narrow().
   locale_t c_locale;
   uint64_t next_token;  // strtok's.
-  unsigned option_offset;
+  OptionScan options;
   uint64_t thread_data;
   uint32_t random_words[RANDOM_WORDS];
   unsigned random_at;
@@ -92,6 +102,15 @@ uint64_t libc_allocate_zeroed(Call *call, uint64_t count, uint64_t item_size);
 uint64_t libc_reallocate(Call *call, uint64_t address, uint64_t size);
 uint64_t libc_copy_string(Call *call, Str text);
 void libc_release(Call *call, uint64_t address);
+
+enum { WIDE_BYTES = 4, LAST_ASCII = 0x7f };
+
+uint64_t libc_wide_length(Call *call, uint64_t address, uint64_t most);
+// A wide format with a byte for each character, valid until the next call. One that isn't ASCII
+// becomes a byte that isn't either. Empty after a fault.
+Str libc_narrow(Call *call, uint64_t address);
+// Writes a wide character for each byte. False after a fault.
+bool libc_write_widened(Call *call, uint64_t address, Str text);
 
 // Between these, the host's libc converts and computes as the guest's would: in the C locale, with
 // the guest's rounding. Leaving passes on errno and the exception flags.

@@ -133,6 +133,26 @@ static uint64_t run_plain(Call *call) {
   return 0;
 }
 
+static uint64_t run_nexttoward(Call *call) {
+  Operation operation;
+  Operation *o = &operation;
+  begin(call, o, true);
+  o->x = next_real(o);
+  Real target = {.bits = next_float(&o->arguments, long_double_bytes(call))};
+  Quad to = is_apple(call) ? target.d : target.q;
+  Quad from = o->bytes == 8 ? o->x.d : o->bytes == 4 ? o->x.f : o->x.q;
+  // Only the direction matters, and narrowing must not lose it.
+  to = to > from ? INFINITY : to < from ? -INFINITY : to;
+  o->y = o->bytes == 8   ? (Real){.d = (double)to}
+         : o->bytes == 4 ? (Real){.f = (float)to}
+                         : (Real){.q = to};
+  HostScope scope = host_scope_enter(call, false);
+  Real result = compute(o);
+  host_scope_leave(call, scope);
+  return_float(call, o->bytes, result.bits);
+  return 0;
+}
+
 // lgamma's own sign would go to a global of the host's.
 static int sign_of_gamma(const Operation *o) {
   double x = o->bytes == 8 ? o->x.d : o->bytes == 4 ? o->x.f : (double)o->x.q;
@@ -273,6 +293,7 @@ static const Builtin rows[] = {
     UNARY(PLAIN_ROWS)
     BINARY(PLAIN_ROWS)
     PLAIN_ROWS(fma)
+    ROWS("nexttoward", run_nexttoward, RETURNS_NOTHING, MATH_nextafter)
     ROWS("__exp10", run_plain, RETURNS_NOTHING, MATH_exp10)
     MIXED_ROWS(ldexp) MIXED_ROWS(scalbn) MIXED_ROWS(scalbln) MIXED_ROWS(frexp) MIXED_ROWS(modf)
     MIXED_ROWS(remquo) MIXED_ROWS(lgamma) MIXED_ROWS(nan)

@@ -81,6 +81,57 @@ static uint64_t run_getcwd(Call *call) {
   return run_directly(call) == UINT64_MAX ? 0 : argument(call, 0);
 }
 
+static uint64_t run_realpath(Call *call) {
+  char path[PATH_MAX];
+  Str name = guest_text(call, argument(call, 0), PATH_MAX);
+  if (libc_result(call, files_real_path(&call->process->files, name, path)) == UINT64_MAX)
+    return 0;
+  if (!argument(call, 1))
+    return libc_copy_string(call, str_from(path));
+  guest_write_string(call, argument(call, 1), str_from(path));
+  return argument(call, 1);
+}
+
+// Keeps the slash of the root.
+static Str without_last_slashes(Str path) {
+  while (path.size > 1 && path.data[path.size - 1] == '/')
+    path.size--;
+  return path;
+}
+
+static size_t last_name_offset(Str path) {
+  const char *slash = memrchr(path.data, '/', path.size);
+  return slash ? (size_t)(slash + 1 - path.data) : 0;
+}
+
+static Str path_or_nothing(Call *call) {
+  return argument(call, 0) ? guest_string(call, argument(call, 0)) : STR("");
+}
+
+// Ends the argument after `size` bytes, and gives the part from `start`, or else ".".
+static uint64_t cut_path(Call *call, Str path, size_t start, size_t size) {
+  if (size == 0)
+    return guest_write_string(call, LIBC_DOT, STR(".")) ? LIBC_DOT : 0;
+  if (size < path.size)
+    guest_store(call, argument(call, 0) + size, 1, 0);
+  return argument(call, 0) + start;
+}
+
+static uint64_t run_dirname(Call *call) {
+  Str path = path_or_nothing(call);
+  Str folder = {path.data, last_name_offset(without_last_slashes(path))};
+  return cut_path(call, path, 0, without_last_slashes(folder).size);
+}
+
+// The variant says whether it is POSIX's, or GNU's, which never changes its argument.
+static uint64_t run_basename(Call *call) {
+  Str path = path_or_nothing(call);
+  if (!call_variant(call) && !is_apple(call))
+    return argument(call, 0) + last_name_offset(path);
+  Str kept = without_last_slashes(path);
+  return cut_path(call, path, kept.size > 1 ? last_name_offset(kept) : 0, kept.size);
+}
+
 static uint64_t run_brk(Call *call) {
   return space_set_break(&call->runtime->space, argument(call, 0)) ? 0 : libc_fail(call, ENOMEM);
 }
@@ -129,6 +180,10 @@ static uint64_t run_readdir(Call *call) {
   return size == 0 || size == UINT64_MAX ? 0 : LIBC_FOLDER_ENTRY;
 }
 
+static uint64_t run_dirfd(Call *call) {
+  return argument(call, 0) - FIRST_FOLDER;
+}
+
 static uint64_t run_on_folder(Call *call) {
   return SYSTEM_CALL(call, call_variant(call), argument(call, 0) - FIRST_FOLDER);
 }
@@ -138,13 +193,10 @@ static uint64_t run_system(Call *call) {
   return argument(call, 0) ? run_directly(call) : 0;
 }
 
-static uint64_t run_popen(Call *call) {
+// For those that give 0 when they fail.
+static uint64_t run_to_zero(Call *call) {
   run_directly(call);
   return 0;
-}
-
-static uint64_t run_pthread_create(Call *call) {
-  return SYSTEM_CALL(call, LINUX_CLONE, UINT64_MAX);
 }
 
 // No library can be loaded, which is a failure that callers of dlopen expect.
@@ -159,7 +211,7 @@ static uint64_t run_clear_cache(Call *call) {
   return 0;
 }
 
-// For locks, since with one thread none is ever held by another, and for lookups that find nothing.
+// For lookups that find nothing.
 static uint64_t run_zero(Call *call) {
   (void)call;
   return 0;
@@ -180,6 +232,7 @@ static const Builtin rows[] = {
     {"__open_2", run_from_working_folder, RETURNS_INT, LINUX_OPENAT},
     {"__open64_2", run_from_working_folder, RETURNS_INT, LINUX_OPENAT},
     WITH_64("openat", run_directly, RETURNS_INT, LINUX_OPENAT),
+    {"__openat_2", run_directly, RETURNS_INT, LINUX_OPENAT},
     WITH_64("creat", run_creat, RETURNS_INT, 0),
     {"close", run_directly, RETURNS_INT, LINUX_CLOSE},
     {"dup", run_directly, RETURNS_INT, LINUX_DUP},
@@ -192,6 +245,7 @@ static const Builtin rows[] = {
     WITH_64("fstat", run_directly, RETURNS_INT, LINUX_FSTAT),
     WITH_64("fstatat", run_directly, RETURNS_INT, LINUX_FSTATAT),
     WITH_64("ftruncate", run_directly, RETURNS_INT, LINUX_FTRUNCATE),
+    WITH_64("truncate", run_directly, RETURNS_INT, LINUX_TRUNCATE),
     {"fsync", run_directly, RETURNS_INT, LINUX_FSYNC},
     {"fdatasync", run_directly, RETURNS_INT, LINUX_FDATASYNC},
     {"flock", run_directly, RETURNS_INT, LINUX_FLOCK},
@@ -200,6 +254,9 @@ static const Builtin rows[] = {
     {"readlink", run_from_working_folder, RETURNS_WORD, LINUX_READLINKAT},
     {"__readlink_chk", run_from_working_folder, RETURNS_WORD, LINUX_READLINKAT},
     {"unlink", run_unlink, RETURNS_INT, 0},
+    {"mkdirat", run_directly, RETURNS_INT, LINUX_MKDIRAT},
+    {"faccessat", run_directly, RETURNS_INT, LINUX_FACCESSAT},
+    {"renameat", run_directly, RETURNS_INT, LINUX_RENAMEAT},
     {"unlinkat", run_directly, RETURNS_INT, LINUX_UNLINKAT},
     {"rmdir", run_unlink, RETURNS_INT, LINUX_AT_REMOVEDIR},
     {"rename", run_rename, RETURNS_INT, 0},
@@ -214,6 +271,11 @@ static const Builtin rows[] = {
     {"chdir", run_directly, RETURNS_INT, LINUX_CHDIR},
     {"getcwd", run_getcwd, RETURNS_WORD, LINUX_GETCWD},
     {"__getcwd_chk", run_getcwd, RETURNS_WORD, LINUX_GETCWD},
+    WITH_FORTIFIED("realpath", run_realpath, RETURNS_WORD, 0),
+    {"dirname", run_dirname, RETURNS_WORD, 0},
+    {"basename", run_basename, RETURNS_WORD, false},
+    {"__xpg_basename", run_basename, RETURNS_WORD, true},
+    {"dirfd", run_dirfd, RETURNS_INT, 0},
     {"opendir", run_opendir, RETURNS_WORD, 0},
     WITH_64("readdir", run_readdir, RETURNS_WORD, 0),
     {"rewinddir", run_on_folder, RETURNS_NOTHING, LINUX_LSEEK},
@@ -233,6 +295,7 @@ static const Builtin rows[] = {
     {"clock_getres", run_directly, RETURNS_INT, LINUX_CLOCK_GETRES},
     {"gettimeofday", run_directly, RETURNS_INT, LINUX_GETTIMEOFDAY},
     {"nanosleep", run_directly, RETURNS_INT, LINUX_NANOSLEEP},
+    {"thrd_sleep", run_directly, RETURNS_INT, LINUX_NANOSLEEP},
     {"sleep", run_sleep, RETURNS_INT, true},
     {"usleep", run_sleep, RETURNS_INT, false},
     {"times", run_directly, RETURNS_WORD, LINUX_TIMES},
@@ -240,6 +303,7 @@ static const Builtin rows[] = {
     WITH_64("getrlimit", run_directly, RETURNS_INT, LINUX_GETRLIMIT),
     {"getrandom", run_directly, RETURNS_WORD, LINUX_GETRANDOM},
     {"getpid", run_directly, RETURNS_INT, LINUX_GETPID},
+    {"getpgrp", run_directly, RETURNS_INT, LINUX_GETPGID},
     {"getppid", run_directly, RETURNS_INT, LINUX_GETPPID},
     {"getuid", run_directly, RETURNS_INT, LINUX_GETUID},
     {"geteuid", run_directly, RETURNS_INT, LINUX_GETEUID},
@@ -248,30 +312,30 @@ static const Builtin rows[] = {
     {"getpagesize", run_getpagesize, RETURNS_INT, 0},
     {"sysconf", run_sysconf, RETURNS_WORD, 0},
     {"uname", run_directly, RETURNS_INT, LINUX_UNAME},
-    {"sigaction", run_directly, RETURNS_INT, LINUX_SIGACTION},
+    {"sigpending", run_directly, RETURNS_INT, LINUX_SIGPENDING},
+    {"pthread_sigmask", run_directly, RETURNS_INT, LINUX_SIGPROCMASK},
     {"sigprocmask", run_directly, RETURNS_INT, LINUX_SIGPROCMASK},
     {"kill", run_directly, RETURNS_INT, LINUX_KILL},
     {"sched_yield", run_directly, RETURNS_INT, LINUX_SCHED_YIELD},
     {"syscall", run_syscall, RETURNS_WORD, 0},
     {"system", run_system, RETURNS_INT, LINUX_EXECVE},
-    {"popen", run_popen, RETURNS_WORD, LINUX_EXECVE},
+    {"popen", run_to_zero, RETURNS_WORD, LINUX_EXECVE},
     {"fork", run_directly, RETURNS_INT, LINUX_EXECVE},
     {"execve", run_directly, RETURNS_INT, LINUX_EXECVE},
+    {"vfork", run_directly, RETURNS_INT, LINUX_EXECVE},
+    {"execv", run_directly, RETURNS_INT, LINUX_EXECVE},
+    {"execvp", run_directly, RETURNS_INT, LINUX_EXECVE},
+    {"execl", run_directly, RETURNS_INT, LINUX_EXECVE},
+    {"execlp", run_directly, RETURNS_INT, LINUX_EXECVE},
+    {"wait", run_directly, RETURNS_INT, LINUX_WAIT4},
+    {"waitpid", run_directly, RETURNS_INT, LINUX_WAIT4},
+    {"pipe", run_directly, RETURNS_INT, LINUX_PIPE2},
+    {"alarm", run_to_zero, RETURNS_INT, LINUX_SETITIMER},
     {"socket", run_directly, RETURNS_INT, LINUX_SOCKET},
     {"dlopen", run_zero, RETURNS_WORD, 0},
     {"dlsym", run_zero, RETURNS_WORD, 0},
     {"dlclose", run_zero, RETURNS_INT, 0},
     {"dlerror", run_dlerror, RETURNS_WORD, 0},
-    {"pthread_create", run_pthread_create, RETURNS_INT, 0},
-    {"pthread_mutex_init", run_zero, RETURNS_INT, 0},
-    {"pthread_mutex_destroy", run_zero, RETURNS_INT, 0},
-    {"pthread_mutex_lock", run_zero, RETURNS_INT, 0},
-    {"pthread_mutex_trylock", run_zero, RETURNS_INT, 0},
-    {"pthread_mutex_unlock", run_zero, RETURNS_INT, 0},
-    {"pthread_mutexattr_init", run_zero, RETURNS_INT, 0},
-    {"pthread_mutexattr_settype", run_zero, RETURNS_INT, 0},
-    {"pthread_mutexattr_destroy", run_zero, RETURNS_INT, 0},
-    {"pthread_join", run_pthread_create, RETURNS_INT, 0},
 };
 
 const BuiltinTable posix_builtins = BUILTIN_TABLE(rows);

@@ -18,6 +18,7 @@ typedef struct {
   Stream *stream;
   uint64_t address, room;  // For a string: where it goes on, and how much more it may take.
   uint64_t total;          // Of what has left the buffer.
+  uint64_t wide_format;    // Its address, for the wide functions; otherwise 0.
   bool failed;
   size_t count;
   char buffer[OUTPUT_BYTES];
@@ -35,8 +36,9 @@ static void deliver(Output *out, const char *bytes, size_t size) {
     out->failed = libc_result(call, result) != size;
   } else {
     size = min_u64(size, out->room);
-    out->failed = !guest_write(call, out->address, bytes, size);
-    out->address += size;
+    out->failed = out->wide_format ? !libc_write_widened(call, out->address, (Str){bytes, size})
+                                   : !guest_write(call, out->address, bytes, size);
+    out->address += out->wide_format ? size * WIDE_BYTES : size;
     out->room -= size;
   }
 }
@@ -193,27 +195,38 @@ static __attribute__((noinline)) void put_float(Output *out, const Conversion *h
   put_field(out, how, &field, is_finite);
 }
 
-// In the C locale, only ASCII characters have a narrow form.
-static bool check_narrow(Output *out, uint64_t wide) {
-  if (wide > 0x7f) {
-    drain(out);
+// In the C locale, only ASCII characters have a narrow form. A wide stream shows others as `?`.
+static void put_wide(Output *out, uint32_t wide) {
+  if (wide <= LAST_ASCII || (out->wide_format && out->stream)) {
+    put(out, &(char){wide <= LAST_ASCII ? (char)wide : '?'}, 1);
+    return;
+  }
+  drain(out);
+  if (!out->wide_format) {
     libc_fail(out->call, EILSEQ);
     out->failed = true;
+    return;
   }
-  return !out->failed;
+  bool has_room = out->room > 0;
+  deliver(out, "?", 1);
+  if (has_room)
+    guest_store(out->call, out->address - WIDE_BYTES, WIDE_BYTES, wide);
 }
 
-static void put_wide_string(Output *out, const Conversion *how, uint64_t address) {
-  uint64_t count = 0;
-  for (uint64_t wide;
-       count < (uint64_t)how->precision && (wide = guest_load(out->call, address + 4 * count, 4));
-       count++)
-    if (!check_narrow(out, wide))
-      return;
+static void put_wide_text(Output *out, uint64_t address, uint64_t count) {
+  for (uint64_t i = 0; i < count && !out->failed && call_may_go_on(out->call, i); i++)
+    put_wide(out, (uint32_t)guest_load(out->call, address + WIDE_BYTES * i, WIDE_BYTES));
+}
+
+// `address` is that of a string, or 0 for the one character.
+static void put_wide_field(Output *out, const Conversion *how, uint64_t address, uint32_t wide) {
+  uint64_t count = address ? libc_wide_length(out->call, address, (uint64_t)how->precision) : 1;
   uint64_t spare = (uint64_t)how->width > count ? (uint64_t)how->width - count : 0;
   pad(out, ' ', how->is_left ? 0 : spare);
-  for (uint64_t i = 0; i < count; i++)
-    put(out, &(char){(char)guest_load(out->call, address + 4 * i, 4)}, 1);
+  if (address)
+    put_wide_text(out, address, count);
+  else
+    put_wide(out, wide);
   pad(out, ' ', how->is_left ? spare : 0);
 }
 
@@ -221,7 +234,7 @@ static void put_string(Output *out, const Conversion *how, uint64_t address) {
   if (address == 0)
     put_text(out, how, (uint64_t)how->precision < 6 ? STR("") : STR("(null)"));
   else if (how->length == LENGTH_WORD)
-    put_wide_string(out, how, address);
+    put_wide_field(out, how, address, 0);
   else
     put_text(out, how, guest_text(out->call, address, (uint64_t)how->precision));
 }
@@ -259,7 +272,9 @@ static void convert(Output *out, const Conversion *how, Bits128 value, Str spell
     put_integer(out, how, word);
   else if (letter == 's')
     put_string(out, how, word);
-  else if (letter == 'c' && (how->length != LENGTH_WORD || check_narrow(out, (uint32_t)word)))
+  else if (letter == 'c' && how->length == LENGTH_WORD)
+    put_wide_field(out, how, 0, (uint32_t)word);
+  else if (letter == 'c')
     put_text(out, how, (Str){&(char){(char)word}, 1});
   else if (argument_of(letter) == TAKES_FLOAT)
     put_float(out, how, (Real){.bits = value});
@@ -271,7 +286,7 @@ static void convert(Output *out, const Conversion *how, Bits128 value, Str spell
     put_text(out, how, str_from(strerror((int)guest_load(call, LIBC_ERRNO, 4))));
   else if (letter == '%')
     put(out, "%", 1);
-  else if (letter != 'c')
+  else
     put(out, spelling.data, spelling.size);
 }
 
@@ -387,7 +402,11 @@ static int print(Output *out, Values *values) {
     const char *start = format.at;
     while (format.at < format.end && *format.at != '%')
       format.at++;
-    put(out, start, (size_t)(format.at - start));
+    if (UNLIKELY(out->wide_format))
+      put_wide_text(out, out->wide_format + WIDE_BYTES * (uint64_t)(start - values->format.data),
+                    (uint64_t)(format.at - start));
+    else
+      put(out, start, (size_t)(format.at - start));
     start = format.at;
     if (!format_accept(&format, '%'))
       break;
@@ -409,52 +428,63 @@ static int print(Output *out, Values *values) {
 }
 
 // A variant is a Target, the number of the format's argument, and these.
-enum { FORMAT_SHIFT = 4, HAS_LIST = 1 << 8, HAS_OBJECT_SIZE = 1 << 9 };
+enum { FORMAT_SHIFT = 4, HAS_LIST = 1 << 8, HAS_OBJECT_SIZE = 1 << 9, IS_WIDE = 1 << 10 };
 
 // The count of characters, or -1.
-static uint64_t print_to(Call *call, Target target, Stream *stream, uint64_t address,
+static uint64_t print_to(Call *call, unsigned variant, Stream *stream, uint64_t address,
                          uint64_t room) {
-  unsigned format_at = call_variant(call) >> FORMAT_SHIFT & 0xf;
+  unsigned format_at = variant >> FORMAT_SHIFT & 0xf;
+  uint64_t format = argument(call, format_at);
+  bool is_wide = variant & IS_WIDE;
   Values values;
   values.is_numbered = false;
-  values.format = guest_string(call, argument(call, format_at));
-  values.next = format_arguments(call, format_at, call_variant(call) & HAS_LIST);
+  values.format = is_wide ? libc_narrow(call, format) : guest_string(call, format);
+  values.next = format_arguments(call, format_at, variant & HAS_LIST);
   Output out;
   memset(&out, 0, offsetof(Output, buffer));
   out.call = call;
-  out.target = target;
+  out.target = variant & low_mask(FORMAT_SHIFT);
   out.stream = stream;
   out.address = address;
   out.room = room ? room - 1 : 0;
+  out.wide_format = is_wide ? format : 0;
   int error = print(&out, &values);
   drain(&out);
   if (room > 0)
-    guest_store(call, out.address, 1, 0);
+    guest_write(call, out.address, &(uint32_t){0}, is_wide ? WIDE_BYTES : 1);
+  out.failed |= is_wide && !stream && out.total >= room;
   return error ? libc_fail(call, error) : out.failed ? UINT64_MAX : out.total;
 }
 
+void stream_print(Call *call, Stream *stream, unsigned format_at, bool has_list) {
+  print_to(call, TO_STREAM | format_at << FORMAT_SHIFT | (has_list ? HAS_LIST : 0), stream, 0, 0);
+}
+
 static uint64_t print_to_heap(Call *call) {
-  uint64_t size = print_to(call, TO_HEAP, NULL, 0, 0);
+  uint64_t size = print_to(call, call_variant(call), NULL, 0, 0);
   uint64_t text = size == UINT64_MAX || call_stopped(call) ? 0 : libc_allocate(call, size + 1);
   if (!text || !guest_store(call, argument(call, 0), word_bytes(call), text))
     return UINT64_MAX;
-  return print_to(call, TO_HEAP, NULL, text, size + 1);
+  return print_to(call, call_variant(call), NULL, text, size + 1);
 }
 
 static uint64_t run_printf(Call *call) {
-  Target target = call_variant(call) & low_mask(FORMAT_SHIFT);
+  unsigned variant = call_variant(call);
+  Target target = variant & low_mask(FORMAT_SHIFT);
   uint64_t first = argument(call, 0);
   if (target <= TO_STREAM) {
     Stream *stream =
         target == TO_STDOUT ? stream_standard(call, GUEST_STDOUT) : stream_find(call, first);
-    return stream ? print_to(call, target, stream, 0, 0) : 0;
+    if (stream && (variant & IS_WIDE))
+      stream_orient(stream, 1);
+    return stream ? print_to(call, variant, stream, 0, 0) : 0;
   }
   if (target == TO_HEAP)
     return print_to_heap(call);
   if (target != TO_STRING)
-    return print_to(call, target, NULL, first, target == TO_SIZED_STRING ? argument(call, 1) : 0);
-  uint64_t room = call_variant(call) & HAS_OBJECT_SIZE ? argument(call, 2) : UINT64_MAX;
-  uint64_t size = print_to(call, target, NULL, first, room);
+    return print_to(call, variant, NULL, first, target == TO_SIZED_STRING ? argument(call, 1) : 0);
+  uint64_t room = variant & HAS_OBJECT_SIZE ? argument(call, 2) : UINT64_MAX;
+  uint64_t size = print_to(call, variant, NULL, first, room);
   return size == UINT64_MAX || size < room ? size : libc_overflow(call);
 }
 
@@ -476,6 +506,12 @@ static const Builtin rows[] = {
     FAMILY("__", "snprintf", "_chk", TO_SIZED_STRING | 4 << FORMAT_SHIFT),
     FAMILY("__", "dprintf", "_chk", TO_DESCRIPTOR | 2 << FORMAT_SHIFT),
     FAMILY("__", "asprintf", "_chk", TO_HEAP | 2 << FORMAT_SHIFT),
+    FAMILY("", "wprintf", "", TO_STDOUT | IS_WIDE),
+    FAMILY("", "fwprintf", "", TO_STREAM | 1 << FORMAT_SHIFT | IS_WIDE),
+    FAMILY("", "swprintf", "", TO_SIZED_STRING | 2 << FORMAT_SHIFT | IS_WIDE),
+    FAMILY("__", "wprintf", "_chk", TO_STDOUT | 1 << FORMAT_SHIFT | IS_WIDE),
+    FAMILY("__", "fwprintf", "_chk", TO_STREAM | 2 << FORMAT_SHIFT | IS_WIDE),
+    FAMILY("__", "swprintf", "_chk", TO_SIZED_STRING | 4 << FORMAT_SHIFT | IS_WIDE),
 };
 
 const BuiltinTable printf_builtins = BUILTIN_TABLE(rows);

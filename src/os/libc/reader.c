@@ -19,7 +19,13 @@ bool reader_refill(Reader *reader) {
     return false;
   if (reader->stream) {
     refill_from_stream(reader);
-  } else if (call_may_go_on(reader->call, reader->count)) {
+  } else if (!call_may_go_on(reader->call, reader->count)) {
+    return false;
+  } else if (reader->is_wide) {
+    reader->narrowed = (uint8_t)min_u64(reader_wide_character(reader), UINT8_MAX);
+    reader->next = &reader->narrowed;
+    reader->end = reader->next + 1;
+  } else {
     Str page = guest_page(reader->call, reader->address + reader->count);
     reader->next = (const uint8_t *)page.data;
     reader->end = reader->next + page.size;

@@ -16,6 +16,8 @@ typedef struct {
   const uint8_t *start;  // Of what was taken from the stream's buffer since it was last filled.
   uint64_t count;        // Of the bytes taken.
   uint64_t limit;        // On `count`.
+  bool is_wide;          // Of a string. Its characters come one at a time, through `narrowed`.
+  uint8_t narrowed;
 } Reader;
 
 static inline Reader reader_of_string(Call *call, uint64_t address) {
@@ -24,7 +26,12 @@ static inline Reader reader_of_string(Call *call, uint64_t address) {
 
 static inline Reader reader_of_stream(Call *call, Stream *stream) {
   call->runtime->libc.scanned.count = 0;
-  return (Reader){call, stream, 0, stream->next, stream->end, stream->next, 0, UINT64_MAX};
+  return (Reader){.call = call,
+                  .stream = stream,
+                  .next = stream->next,
+                  .end = stream->end,
+                  .start = stream->next,
+                  .limit = UINT64_MAX};
 }
 
 static inline Str reader_rest(const Reader *reader) {
@@ -36,7 +43,12 @@ static inline void reader_finish(const Reader *reader) {
   if (reader->stream)
     reader->stream->next = reader->next;
   else
-    observe_access(reader->call, ACCESS_READ, reader->address, reader->count);
+    observe_access(reader->call, ACCESS_READ, reader->address, reader->is_wide ? 0 : reader->count);
+}
+
+static inline uint32_t reader_wide_character(const Reader *reader) {
+  return (uint32_t)guest_load(reader->call, reader->address + WIDE_BYTES * reader->count,
+                              WIDE_BYTES);
 }
 
 bool reader_refill(Reader *reader);

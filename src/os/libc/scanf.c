@@ -65,7 +65,8 @@ static bool scan_characters(Reader *reader, const Conversion *how, const ByteSet
   for (int c; (c = reader_peek(reader)) != READER_END; reader_skip(reader)) {
     if (set ? !set->has[c] : how->letter == 's' && is_space(c))
       break;
-    if (!keep_character(reader, how, &kept, c))
+    if (!keep_character(reader, how, &kept,
+                        reader->is_wide ? (int)reader_wide_character(reader) : c))
       return false;
   }
   if (reader->count == start || (how->letter != 'c' && !keep_character(reader, how, &kept, 0)))
@@ -186,18 +187,23 @@ static Outcome scan_directive(Scan *scan) {
   return SCAN_MATCHED;
 }
 
-// A variant is one of the first three, perhaps with the last.
-enum { FROM_STDIN, FROM_STREAM, FROM_STRING, HAS_LIST = 4 };
+// A variant is one of the first three, perhaps with the others.
+enum { FROM_STDIN, FROM_STREAM, FROM_STRING, HAS_LIST = 4, IS_WIDE = 8 };
 
 static uint64_t run_scanf(Call *call) {
-  unsigned source = call_variant(call) & ~HAS_LIST;
+  unsigned source = call_variant(call) & ~(HAS_LIST | IS_WIDE);
+  bool is_wide = call_variant(call) & IS_WIDE;
   unsigned format_at = source != FROM_STDIN;
   Stream *stream = source == FROM_STDIN    ? stream_standard(call, GUEST_STDIN)
                    : source == FROM_STREAM ? stream_find(call, argument(call, 0))
                                            : NULL;
-  Str format = guest_string(call, argument(call, format_at));
+  Str format = is_wide ? libc_narrow(call, argument(call, format_at))
+                       : guest_string(call, argument(call, format_at));
+  if (stream && is_wide)
+    stream_orient(stream, 1);
   Scan scan;
   scan.reader = stream ? reader_of_stream(call, stream) : reader_of_string(call, argument(call, 0));
+  scan.reader.is_wide = is_wide && !stream;
   scan.format = (Format){format.data, format.data + format.size};
   scan.first = scan.next = format_arguments(call, format_at, call_variant(call) & HAS_LIST);
   scan.assigned = 0;
@@ -209,14 +215,15 @@ static uint64_t run_scanf(Call *call) {
   return outcome == SCAN_ENDED && scan.assigned == 0 ? UINT64_MAX : (uint64_t)scan.assigned;
 }
 
-#define FAMILY(prefix)                                                      \
-  {prefix "scanf", run_scanf, RETURNS_INT, FROM_STDIN},                     \
-      {prefix "fscanf", run_scanf, RETURNS_INT, FROM_STREAM},               \
-      {prefix "sscanf", run_scanf, RETURNS_INT, FROM_STRING},               \
-      {prefix "vscanf", run_scanf, RETURNS_INT, FROM_STDIN | HAS_LIST},     \
-      {prefix "vfscanf", run_scanf, RETURNS_INT, FROM_STREAM | HAS_LIST}, { \
-    prefix "vsscanf", run_scanf, RETURNS_INT, FROM_STRING | HAS_LIST        \
+#define WITH_LIST(prefix, stem, variant)                          \
+  {prefix stem, run_scanf, RETURNS_INT, (variant)}, {             \
+    prefix "v" stem, run_scanf, RETURNS_INT, (variant) | HAS_LIST \
   }
+#define SOURCES(prefix, stem, width)                      \
+  WITH_LIST(prefix, stem, FROM_STDIN | (width)),          \
+      WITH_LIST(prefix, "f" stem, FROM_STREAM | (width)), \
+      WITH_LIST(prefix, "s" stem, FROM_STRING | (width))
+#define FAMILY(prefix) SOURCES(prefix, "scanf", 0), SOURCES(prefix, "wscanf", IS_WIDE)
 
 static const Builtin rows[] = {FAMILY(""), FAMILY("__isoc99_"), FAMILY("__isoc23_")};
 

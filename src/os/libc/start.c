@@ -1,4 +1,4 @@
-// libc's life: its data, exiting and aborting, setjmp and longjmp, and signals.
+// libc's life: its data, exiting and aborting, setjmp and longjmp.
 
 #include "object/target.h"
 #include "os/clock.h"
@@ -57,6 +57,7 @@ void libc_free(Libc *libc) {
   VEC_FREE(&libc->exit_handlers[true]);
   text_free(&libc->token);
   text_free(&libc->scanned);
+  text_free(&libc->narrowed);
   if (libc->c_locale)
     freelocale(libc->c_locale);
 }
@@ -94,7 +95,8 @@ static uint64_t run_atexit(Call *call) {
 }
 
 static uint64_t run_abort(Call *call) {
-  return call_fault(call, FAULT_ABORT, 0, "the program called abort");
+  signal_abort(call);
+  return 0;
 }
 
 static uint64_t run_stack_smashed(Call *call) {
@@ -117,8 +119,12 @@ static bool is_kept_by_setjmp(const IsaRegister *reg) {
   return reg->role == ROLE_SAVED || reg->role == ROLE_LINK || reg->role == ROLE_STACK;
 }
 
-// Copies the registers to or from a jmp_buf. They take less room than any libc's jmp_buf has.
-static void transfer_registers(Call *call, uint64_t buffer, Access access) {
+// A jmp_buf holds registers and then a mask of signals, in less room than any libc's. No real mask
+// has this bit.
+#define HAS_MASK signal_bit(SIGNAL_KILL)
+
+// Copies the registers to or from a jmp_buf, and gives the address after them.
+static uint64_t transfer_registers(Call *call, uint64_t buffer, Access access) {
   const Isa *isa = call->machine->isa;
   CpuState *cpu = &call->machine->cpu;
   size_t size = 0;
@@ -139,53 +145,25 @@ static void transfer_registers(Call *call, uint64_t buffer, Access access) {
       *value = load_le(at, bytes);
     at += bytes;
   }
+  return buffer + size;
 }
 
+// The variant is 1 when a second argument says whether to keep the mask of signals.
 static uint64_t run_setjmp(Call *call) {
-  transfer_registers(call, argument(call, 0), ACCESS_WRITE);
+  bool keeps_mask = call_variant(call) && int_argument(call, 1);
+  guest_store(call, transfer_registers(call, argument(call, 0), ACCESS_WRITE), 8,
+              keeps_mask ? call->runtime->signals.blocked | HAS_MASK : 0);
   return 0;
 }
 
 static uint64_t run_longjmp(Call *call) {
   const Convention *convention = &call->runtime->convention;
-  transfer_registers(call, argument(call, 0), ACCESS_READ);
+  uint64_t mask = guest_load(call, transfer_registers(call, argument(call, 0), ACCESS_READ), 8);
+  if (mask & HAS_MASK)
+    signal_change_mask(call, MASK_SET, mask);
   if (!call_stopped(call))
     call_unwind(call, *general_register(call, convention->stack));
   return int_argument(call, 1) ? (uint64_t)int_argument(call, 1) : 1;
-}
-
-static bool is_signal(int number) {
-  return number > 0 && number < SIGNAL_COUNT;
-}
-
-static uint64_t run_signal(Call *call) {
-  if (!is_signal(int_argument(call, 0)))
-    return libc_fail(call, EINVAL);
-  uint64_t *handler = &call->runtime->signal_handlers[int_argument(call, 0)];
-  uint64_t previous = *handler;
-  *handler = argument(call, 1);
-  return previous;
-}
-
-static uint64_t run_raise(Call *call) {
-  if (!is_signal(int_argument(call, 0)))
-    return libc_fail(call, EINVAL);
-  call_raise(call, (unsigned)int_argument(call, 0));
-  return 0;
-}
-
-// The variant says whether the set becomes full or empty.
-static uint64_t run_fill_signal_set(Call *call) {
-  return !guest_store(call, argument(call, 0), is_apple(call) ? 4 : 8,
-                      call_variant(call) ? UINT64_MAX : 0);
-}
-
-static uint64_t run_add_to_signal_set(Call *call) {
-  if (!is_signal(int_argument(call, 1)))
-    return libc_fail(call, EINVAL);
-  unsigned bit = (unsigned)int_argument(call, 1) - 1;
-  uint64_t address = argument(call, 0) + bit / 8;
-  return !guest_store(call, address, 1, guest_load(call, address, 1) | 1U << bit % 8);
 }
 
 // The argument points to a module's number and an offset, which the linker may have biased.
@@ -217,18 +195,12 @@ static const Builtin rows[] = {
     {"__error", run_errno_location, RETURNS_WORD, 0},
     {"setjmp", run_setjmp, RETURNS_INT, 0},
     {"_setjmp", run_setjmp, RETURNS_INT, 0},
-    {"sigsetjmp", run_setjmp, RETURNS_INT, 0},
-    {"__sigsetjmp", run_setjmp, RETURNS_INT, 0},
+    {"sigsetjmp", run_setjmp, RETURNS_INT, 1},
+    {"__sigsetjmp", run_setjmp, RETURNS_INT, 1},
     {"longjmp", run_longjmp, RETURNS_INT, 0},
     {"_longjmp", run_longjmp, RETURNS_INT, 0},
     {"siglongjmp", run_longjmp, RETURNS_INT, 0},
     {"__longjmp_chk", run_longjmp, RETURNS_INT, 0},
-    {"signal", run_signal, RETURNS_WORD, 0},
-    {"__sysv_signal", run_signal, RETURNS_WORD, 0},
-    {"sigemptyset", run_fill_signal_set, RETURNS_INT, false},
-    {"sigfillset", run_fill_signal_set, RETURNS_INT, true},
-    {"sigaddset", run_add_to_signal_set, RETURNS_INT, 0},
-    {"raise", run_raise, RETURNS_INT, 0},
     {"__tls_get_addr", run_tls_get_addr, RETURNS_WORD, 0},
     {"_tlv_bootstrap", run_tlv_bootstrap, RETURNS_WORD_ALONE, 0},
     {"_tlv_atexit", run_atexit, RETURNS_INT, 0},

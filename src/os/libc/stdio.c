@@ -182,21 +182,11 @@ static uint64_t run_getdelim(Call *call) {
   return size ? size : GUEST_EOF;
 }
 
-// open()'s flags for fopen()'s mode, or -1.
-static int flags_of_mode(Str mode) {
-  if (mode.size == 0 || !strchr("rwa", mode.data[0]))
-    return -1;
-  int flags = mode.data[0] == 'r' ? 0 : O_CREAT | (mode.data[0] == 'w' ? O_TRUNC : O_APPEND);
-  if (memchr(mode.data, 'x', mode.size))
-    flags |= O_EXCL;
-  return flags | (memchr(mode.data, '+', mode.size) ? O_RDWR : flags ? O_WRONLY : O_RDONLY);
-}
-
 // Opens the path in the first argument, in the mode in the second. Sets errno if it gives -1.
 static int open_for_stream(Call *call, int *flags) {
   Files *files = &call->process->files;
   Str path = guest_text(call, argument(call, 0), PATH_MAX);
-  *flags = flags_of_mode(guest_text(call, argument(call, 1), 8));
+  *flags = stream_flags_of_mode(call, argument(call, 1));
   if (call_stopped(call) || *flags < 0)
     return (int)libc_fail(call, EINVAL);
   int descriptor = files_open(files, AT_FDCWD, path, *flags, 0666);
@@ -219,7 +209,7 @@ static uint64_t run_fopen(Call *call) {
 }
 
 static uint64_t run_fdopen(Call *call) {
-  int flags = flags_of_mode(guest_text(call, argument(call, 1), 8));
+  int flags = stream_flags_of_mode(call, argument(call, 1));
   int result = flags < 0 ? -EINVAL : files_flags(&call->process->files, int_argument(call, 0));
   if (libc_result(call, result) == UINT64_MAX)
     return 0;
@@ -250,29 +240,50 @@ static uint64_t run_freopen(Call *call) {
   return argument(call, 2);
 }
 
-// Replaces the name's last letters, and makes a file of that name.
-static int create_unique(Files *files, char *name, size_t size) {
-  int descriptor = -EEXIST;
-  for (int attempt = 0; attempt < 100 && descriptor == -EEXIST; attempt++) {
-    for (size_t i = size - UNIQUE_LETTERS; i < size; i++)
-      name[i] = (char)('a' + random_next(&files->random_state) % 26);
-    descriptor = files_open(files, AT_FDCWD, (Str){name, size}, O_RDWR | O_CREAT | O_EXCL, 0600);
-  }
-  return descriptor;
+static Str vary_name(Files *files, char *name, size_t size) {
+  for (size_t i = size - UNIQUE_LETTERS; i < size; i++)
+    name[i] = (char)('a' + random_next(&files->random_state) % 26);
+  return (Str){name, size};
 }
 
-static uint64_t run_mkstemp(Call *call) {
+// Replaces the name's last letters, and makes a file or folder of that name.
+static int create_unique(Files *files, char *name, size_t size, bool is_folder) {
+  int result = -EEXIST;
+  for (int attempt = 0; attempt < 100 && result == -EEXIST; attempt++) {
+    Str path = vary_name(files, name, size);
+    result = is_folder ? files_make_folder(files, AT_FDCWD, path, 0700)
+                       : files_open(files, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL, 0600);
+  }
+  return result;
+}
+
+static uint64_t create_from_pattern(Call *call, bool is_folder) {
   Str pattern = guest_text(call, argument(call, 0), PATH_MAX);
   char *name = guest_span(call, argument(call, 0), pattern.size, ACCESS_WRITE);
   if (!name || !str_ends_with(pattern, STR("XXXXXX")))
     return libc_fail(call, EINVAL);
-  return libc_result(call, create_unique(&call->process->files, name, pattern.size));
+  return libc_result(call, create_unique(&call->process->files, name, pattern.size, is_folder));
+}
+
+static uint64_t run_mkstemp(Call *call) {
+  return create_from_pattern(call, false);
+}
+
+static uint64_t run_mkdtemp(Call *call) {
+  return create_from_pattern(call, true) == 0 ? argument(call, 0) : 0;
+}
+
+static uint64_t run_tmpnam(Call *call) {
+  char name[] = "tmpXXXXXX";
+  uint64_t address = argument(call, 0) ? argument(call, 0) : LIBC_TEMPORARY_NAME;
+  guest_write_string(call, address, vary_name(&call->process->files, name, strlen(name)));
+  return address;
 }
 
 // The file is made in the working directory, where the policy may allow it, and unlinked at once.
 static uint64_t run_tmpfile(Call *call) {
   char name[] = "tmpXXXXXX";
-  int descriptor = create_unique(&call->process->files, name, strlen(name));
+  int descriptor = create_unique(&call->process->files, name, strlen(name), false);
   if (descriptor >= 0)
     files_remove(&call->process->files, AT_FDCWD, str_from(name), false);
   return adopt_descriptor(call, (int)libc_result(call, descriptor), O_RDWR);
@@ -315,8 +326,7 @@ static uint64_t run_setlinebuf(Call *call) {
 static uint64_t seek(Call *call, int64_t offset, int whence) {
   Stream *stream = stream_argument(call, 0);
   if (!stream || !stream_flush(call, stream) ||
-      libc_result(call, files_seek(&call->process->files, stream->descriptor, offset, whence)) ==
-          UINT64_MAX)
+      libc_result(call, stream_seek_file(call, stream, offset, whence)) == UINT64_MAX)
     return GUEST_EOF;
   stream->next = stream->end;
   stream_set_flags(call, stream, stream->flags & ~STREAM_AT_END);
@@ -343,7 +353,7 @@ static uint64_t run_ftell(Call *call) {
   Stream *stream = stream_argument(call, 0);
   if (!stream)
     return GUEST_EOF;
-  int64_t position = files_seek(&call->process->files, stream->descriptor, 0, SEEK_CUR);
+  int64_t position = stream_seek_file(call, stream, 0, SEEK_CUR);
   if (position < 0)
     return libc_result(call, position);
   return (uint64_t)(position - (stream->end - stream->next)) + stream->held;
@@ -370,16 +380,6 @@ static uint64_t run_test_flag(Call *call) {
 static uint64_t run_fileno(Call *call) {
   Stream *stream = stream_argument(call, 0);
   return stream ? (uint64_t)stream->descriptor : GUEST_EOF;
-}
-
-static uint64_t run_perror(Call *call) {
-  enum { MOST = 1000 };
-  Str prefix = argument(call, 0) ? guest_text(call, argument(call, 0), MOST) : STR("");
-  char line[MOST + 100];
-  int size = snprintf(line, sizeof line, "%.*s%s%s\n", STR_ARGS(prefix), prefix.size ? ": " : "",
-                      strerror((int)guest_load(call, LIBC_ERRNO, 4)));
-  Stream *stream = stream_standard(call, GUEST_STDERR);
-  return !call_stopped(call) && stream_write(call, stream, line, min_u64(size, sizeof line - 1));
 }
 
 static uint64_t run_remove(Call *call) {
@@ -422,9 +422,12 @@ static const Builtin rows[] = {
     {"__overflow", run_overflow, RETURNS_INT, 0},
     {"__uflow", run_fgetc, RETURNS_INT, 0},
     {"__fread_chk", run_fread, RETURNS_WORD, 1},
+    {"__fread_unlocked_chk", run_fread, RETURNS_WORD, 1},
+    {"__fgets_unlocked_chk", run_fgets, RETURNS_WORD, 3},
     {"__fgets_chk", run_fgets, RETURNS_WORD, 3},
     {"gets", run_gets, RETURNS_WORD, STANDARD},
     {"ungetc", run_ungetc, RETURNS_INT, 0},
+    {"ungetwc", run_ungetc, RETURNS_INT, 0},
     {"getline", run_getdelim, RETURNS_WORD, 2},
     {"getdelim", run_getdelim, RETURNS_WORD, 3},
     {"__getdelim", run_getdelim, RETURNS_WORD, 3},
@@ -432,10 +435,14 @@ static const Builtin rows[] = {
     WITH_64("freopen", run_freopen, RETURNS_WORD, 0),
     WITH_64("tmpfile", run_tmpfile, RETURNS_WORD, 0),
     WITH_64("mkstemp", run_mkstemp, RETURNS_INT, 0),
+    {"tmpnam", run_tmpnam, RETURNS_WORD, 0},
+    {"mkdtemp", run_mkdtemp, RETURNS_WORD, 0},
     {"fdopen", run_fdopen, RETURNS_WORD, 0},
     {"fclose", run_fclose, RETURNS_INT, 0},
+    {"pclose", run_fclose, RETURNS_INT, 0},
     {"setvbuf", run_setvbuf, RETURNS_INT, 0},
     {"setbuf", run_setbuf, RETURNS_NOTHING, 0},
+    {"setbuffer", run_setbuf, RETURNS_NOTHING, 0},
     {"setlinebuf", run_setlinebuf, RETURNS_NOTHING, 0},
     {"fseek", run_fseek, RETURNS_INT, 0},
     {"ftell", run_ftell, RETURNS_WORD, 0},
@@ -444,9 +451,9 @@ static const Builtin rows[] = {
     WITH_64("fgetpos", run_fgetpos, RETURNS_INT, 0),
     WITH_64("fsetpos", run_fsetpos, RETURNS_INT, 0),
     {"rewind", run_rewind, RETURNS_NOTHING, 0},
-    {"perror", run_perror, RETURNS_NOTHING, 0},
     {"remove", run_remove, RETURNS_INT, 0},
     {"flockfile", run_lock, RETURNS_NOTHING, 0},
+    {"ftrylockfile", run_lock, RETURNS_INT, 0},
     {"funlockfile", run_lock, RETURNS_NOTHING, 0},
 };
 

@@ -3,6 +3,7 @@
 #include "os/libc/stream.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 void stream_set_flags(Call *call, Stream *stream, unsigned flags) {
   stream->flags = flags;
@@ -16,8 +17,20 @@ static bool fail(Call *call, Stream *stream, int64_t result) {
   return false;
 }
 
+int stream_flags_of_mode(Call *call, uint64_t address) {
+  Str mode = guest_text(call, address, 8);
+  if (mode.size == 0 || !strchr("rwa", mode.data[0]))
+    return -1;
+  int flags = mode.data[0] == 'r' ? 0 : O_CREAT | (mode.data[0] == 'w' ? O_TRUNC : O_APPEND);
+  if (memchr(mode.data, 'x', mode.size))
+    flags |= O_EXCL;
+  return flags | (memchr(mode.data, '+', mode.size) ? O_RDWR : flags ? O_WRONLY : O_RDONLY);
+}
+
 void stream_attach(Call *call, Stream *stream, int descriptor, int flags) {
   stream->descriptor = descriptor;
+  stream->memory.address = 0;
+  stream->orientation = 0;
   stream->can_read = (flags & O_ACCMODE) != O_WRONLY;
   stream->can_write = (flags & O_ACCMODE) != O_RDONLY;
   bool is_terminal = stream->can_write && files_is_terminal(&call->process->files, descriptor);
@@ -76,7 +89,9 @@ Stream *stream_find_slowly(Call *call, uint64_t file) {
 
 static bool write_out(Call *call, Stream *stream, const uint8_t *bytes, size_t size) {
   while (size > 0) {
-    int64_t count = files_write(&call->process->files, stream->descriptor, bytes, size);
+    int64_t count = stream->memory.address
+                        ? memory_file_write(call, &stream->memory, bytes, size)
+                        : files_write(&call->process->files, stream->descriptor, bytes, size);
     if (count < 0)
       return fail(call, stream, count);
     bytes += count;
@@ -91,9 +106,15 @@ static bool write_held(Call *call, Stream *stream) {
   return write_out(call, stream, stream_buffer(stream), held);
 }
 
+int64_t stream_seek_file(Call *call, Stream *stream, int64_t offset, int whence) {
+  return stream->memory.address
+             ? memory_file_seek(call, &stream->memory, offset, whence)
+             : files_seek(&call->process->files, stream->descriptor, offset, whence);
+}
+
 static void give_back_input(Call *call, Stream *stream) {
-  if (stream->next < stream->end && files_seek(&call->process->files, stream->descriptor,
-                                               stream->next - stream->end, SEEK_CUR) >= 0)
+  if (stream->next < stream->end &&
+      stream_seek_file(call, stream, stream->next - stream->end, SEEK_CUR) >= 0)
     stream->next = stream->end;
 }
 
@@ -127,6 +148,7 @@ static bool hold(Call *call, Stream *stream, const uint8_t *bytes, size_t size) 
 bool stream_write_slowly(Call *call, Stream *stream, const void *bytes, size_t size) {
   if (!stream->can_write)
     return fail(call, stream, -EBADF);
+  stream_orient(stream, -1);
   give_back_input(call, stream);
   stream->next = stream->end;
   // Under a tight limit on output, holding bytes back would let the guest run on past it.
@@ -143,6 +165,7 @@ bool stream_write_slowly(Call *call, Stream *stream, const void *bytes, size_t s
 static size_t read_in(Call *call, Stream *stream, uint8_t *bytes, size_t size) {
   if (!stream->can_read)
     return fail(call, stream, -EBADF);
+  stream_orient(stream, -1);
   // A prompt on a terminal shows before the program waits for its answer.
   Stream *output = call->runtime->libc.streams[GUEST_STDOUT];
   if (output && output->buffering == BUFFER_LINES)
@@ -150,7 +173,9 @@ static size_t read_in(Call *call, Stream *stream, uint8_t *bytes, size_t size) {
   stream->capacity = 0;
   if (call_stopped(call) || (stream->flags & STREAM_AT_END) || !write_held(call, stream))
     return 0;
-  int64_t count = files_read(&call->process->files, stream->descriptor, bytes, size);
+  int64_t count = stream->memory.address
+                      ? memory_file_read(call, &stream->memory, bytes, size)
+                      : files_read(&call->process->files, stream->descriptor, bytes, size);
   if (count < 0)
     return fail(call, stream, count);
   if (count == 0)
@@ -192,7 +217,8 @@ bool stream_close(Call *call, Stream *stream) {
   bool is_flushed = stream_flush(call, stream);
   if (call_stopped(call))
     return false;
-  int result = files_close(&call->process->files, stream->descriptor);
+  int result = stream->memory.address ? memory_file_close(call, &stream->memory)
+                                      : files_close(&call->process->files, stream->descriptor);
   stream_attach(call, stream, -1, O_RDONLY);
   // A closed standard stream stays, and fails when it is used.
   if (stream->number > GUEST_STDERR) {
@@ -200,6 +226,17 @@ bool stream_close(Call *call, Stream *stream) {
     free(stream);
   }
   return libc_result(call, result) == 0 && is_flushed;
+}
+
+void stream_complain(Call *call, const char *format, ...) {
+  char line[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  int size = vsnprintf(line, sizeof line, format, arguments);
+  va_end(arguments);
+  Stream *stream = stream_standard(call, GUEST_STDERR);
+  if (!call_stopped(call) && size > 0)
+    stream_write(call, stream, line, min_u64(size, sizeof line - 1));
 }
 
 bool streams_flush(Call *call) {
@@ -213,7 +250,8 @@ bool streams_flush(Call *call) {
 
 bool streams_hold_lost_output(const Call *call) {
   for (size_t i = 0; i < call->runtime->libc.stream_count; i++)
-    if (call->runtime->libc.streams[i] && call->runtime->libc.streams[i]->held > 0)
+    if (call->runtime->libc.streams[i] && call->runtime->libc.streams[i]->held > 0 &&
+        !call->runtime->libc.streams[i]->memory.address)
       return true;
   return false;
 }

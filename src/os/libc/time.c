@@ -117,9 +117,12 @@ static size_t convert(Str *format, struct tm time, char *text, size_t room) {
   return strftime(text, room, conversion, &time);
 }
 
+// The variant is the size of a character.
 static uint64_t run_strftime(Call *call) {
   enum { MAX_FORMAT_BYTES = 1 << 16 };
-  Str format = guest_text(call, argument(call, 2), MAX_FORMAT_BYTES);
+  unsigned unit = call_variant(call);
+  Str format = unit > 1 ? libc_narrow(call, argument(call, 2))
+                        : guest_text(call, argument(call, 2), MAX_FORMAT_BYTES);
   struct tm time = within_range(load_tm(call, argument(call, 3)));
   uint64_t room = argument(call, 1);
   uint64_t total = 0;
@@ -131,12 +134,16 @@ static uint64_t run_strftime(Call *call) {
       size = convert(&format, time, text, sizeof text);
     else
       format = (Str){format.data + 1, format.size - 1};
-    guest_write(call, argument(call, 0) + total, text, min_u64(size, room - total));
+    if (unit > 1)
+      libc_write_widened(call, argument(call, 0) + total * unit,
+                         (Str){text, min_u64(size, room - total)});
+    else
+      guest_write(call, argument(call, 0) + total, text, min_u64(size, room - total));
     total += size;
   }
   errno = 0;
   host_scope_leave(call, scope);
-  return total < room && guest_store(call, argument(call, 0) + total, 1, 0) ? total : 0;
+  return total < room && guest_store(call, argument(call, 0) + total * unit, unit, 0) ? total : 0;
 }
 
 static uint64_t run_tzset(Call *call) {
@@ -158,7 +165,8 @@ static const Builtin rows[] = {
     {"asctime_r", run_asctime, RETURNS_WORD, REENTRANT},
     {"ctime", run_ctime, RETURNS_WORD, 0},
     {"ctime_r", run_ctime, RETURNS_WORD, REENTRANT},
-    {"strftime", run_strftime, RETURNS_WORD, 0},
+    {"strftime", run_strftime, RETURNS_WORD, 1},
+    {"wcsftime", run_strftime, RETURNS_WORD, WIDE_BYTES},
     {"tzset", run_tzset, RETURNS_NOTHING, 0},
 };
 
