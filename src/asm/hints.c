@@ -103,6 +103,8 @@ bool hints_report_bad_start(Pass *pass) {
   Lexer *lex = &pass->as.lex;
   lex_expected(lex, "an instruction, a directive or a label");
   Str token = lex_peek_token(lex);
+  if (*lex->at == '\033')
+    diag_hint(pass->as.diags, "this is a terminal's colour code: save the text without colours");
   if (char_is(*lex->at, CHAR_DIGIT) && token.data[token.size] == ':')
     diag_hint(pass->as.diags, "a label that starts with a digit must be all digits");
   return false;

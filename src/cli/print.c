@@ -149,21 +149,24 @@ const char *severity_name(TrineSeverity severity) {
   return names[severity - TRINE_DEBUG];
 }
 
-// The program may have left its last line open. A row of blanks wraps only if it has.
-static void start_fresh_line(FILE *stream) {
+static bool takes_escapes(FILE *stream) {
+  const char *no_colour = getenv("NO_COLOR");
+  return !(no_colour && *no_colour) && isatty(fileno(stream));
+}
+
+// A row of blanks wraps only if something stands before it.
+void print_fresh_line(FILE *stream) {
   struct winsize terminal;
-  if (ioctl(fileno(stream), TIOCGWINSZ, &terminal) == 0)
+  if (takes_escapes(stream) && ioctl(fileno(stream), TIOCGWINSZ, &terminal) == 0)
     fprintf(stream, "%*s\r\033[K", terminal.ws_col, "");
 }
 
 void print_diagnostic(FILE *stream, const TrineDiagnostic *diagnostic) {
-  const char *no_colour = getenv("NO_COLOR");
-  Printer printer = {stream, !(no_colour && *no_colour) && isatty(fileno(stream))};
+  Printer printer = {stream, takes_escapes(stream)};
   const char *colour = diagnostic->severity == TRINE_ERROR     ? RED
                        : diagnostic->severity == TRINE_WARNING ? MAGENTA
                                                                : CYAN;
-  if (printer.has_colour)
-    start_fresh_line(stream);
+  print_fresh_line(stream);
   if (!diagnostic->where.file)
     print_label(&printer, BOLD, "trine");
   print_message(&printer, &diagnostic->where, colour, severity_name(diagnostic->severity),

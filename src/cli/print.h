@@ -14,6 +14,8 @@ static inline bool is_continuation(char byte) {
 // counting from `column`.
 size_t print_escaped(FILE *stream, const char *text, size_t size, size_t column);
 // In colour, if the stream is a terminal and NO_COLOR isn't set.
+// On a terminal, ends a line that the program has left open.
+void print_fresh_line(FILE *stream);
 void print_diagnostic(FILE *stream, const TrineDiagnostic *diagnostic);
 const char *severity_name(TrineSeverity severity);
 // The general registers, the flags, and the other registers that aren't zero.

@@ -104,6 +104,8 @@ static Ending run_machine(Session *session, TrineMachine *machine, const Call *c
   Ending ending = explain_stop(session, machine, stop);
   if (call && stop->reason == TRINE_STOP_RETURN && !print_result(session, machine, call, stop))
     ending = ENDED_IN_ERROR;
+  if (options->inspection.draws_frames || options->inspection.profiles || options->shows_registers)
+    print_fresh_line(stderr);
   if (inspects(&options->inspection) && !trine_machine_write_reports(machine))
     ending = ENDED_IN_ERROR;
   if (options->shows_registers && stop->reason != TRINE_STOP_ERROR)

@@ -50,13 +50,14 @@ static void mark_statement(Map *uses, IrBuilder *ir, const Isa *isa, const Image
     mark(uses, at, IS_FALLEN_INTO);
 }
 
-static bool is_function(const ImageSymbol *symbol, unsigned use) {
+// Where code isn't in memory there is no linking, and a label's being global says nothing.
+static bool is_function(const Isa *isa, const ImageSymbol *symbol, unsigned use) {
   if (symbol->is_function || (use & IS_CALLED))
     return true;
   if (str_starts_with(symbol->name, STR(".")) || str_starts_with(symbol->name, STR("$")))
     return false;
-  return symbol->is_global || use == 0 || str_equal(symbol->name, STR("main")) ||
-         memchr(symbol->name.data, '(', symbol->name.size);
+  return (symbol->is_global && isa->code_in_memory) || use == 0 ||
+         str_equal(symbol->name, STR("main")) || memchr(symbol->name.data, '(', symbol->name.size);
 }
 
 // How each address is reached.
@@ -89,7 +90,7 @@ void functions_find(Functions *functions, const Isa *isa, const Image *image) {
     const ImageSymbol *symbol = &image->symbols.items[i];
     bool is_entry = image->has_entry && symbol->address == image->entry;
     unsigned use = is_entry ? IS_CALLED : (unsigned)map_get(&uses, symbol->address);
-    if (!symbol->is_code || !is_function(symbol, use))
+    if (!symbol->is_code || !is_function(isa, symbol, use))
       continue;
     // Of the names for one address, the most telling comes last.
     functions->count -= functions->count > 0 && VEC_LAST(functions).address == symbol->address;

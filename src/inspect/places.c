@@ -106,6 +106,13 @@ void add_value(Text *out, uint64_t value, unsigned bytes) {
     text_printf(out, "0x%" PRIx64, value);
 }
 
+double register_real(const CpuState *cpu, IrVar var, unsigned bytes, bool *is_single) {
+  const IrValue *value = &cpu->vector[var - IR_VECTOR_VARS];
+  *is_single = bytes == 4 || (bytes == 8 && value->u32[1] == UINT32_MAX) ||
+               (bytes == 16 && value->u32[1] == 0);
+  return *is_single ? value->f32[0] : value->f64[0];
+}
+
 size_t add_fitted(Text *out, Str text, size_t columns) {
   size_t used = 0;
   bool was_space = false;

@@ -26,6 +26,8 @@ void places_add_instruction(Text *out, const Places *places, uint64_t address);
 void places_add_code_address(Text *out, const Places *places, uint64_t address);
 // Adds a small number in decimal, and any other in hexadecimal.
 void add_value(Text *out, uint64_t value, unsigned bytes);
+// As a single where the upper bits say that it is one, and otherwise as a double.
+double register_real(const CpuState *cpu, IrVar var, unsigned bytes, bool *is_single);
 
 // Adds text from a user's file in at most `columns` columns, with runs of white space as one space
 // and '?' for what can't be printed. Returns the columns that it took.

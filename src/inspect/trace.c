@@ -1,6 +1,7 @@
 #include "inspect/trace.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "inspect/backtrace.h"
 #include "inspect/unwind.h"
@@ -26,6 +27,13 @@ static const void *bytes_of(const CpuState *cpu, IrVar var) {
                               : &cpu->vector[var - IR_VECTOR_VARS];
 }
 
+// A float register may hold integers, which would make very small or very large floats.
+static void add_likely_real(Text *out, const CpuState *cpu, const IsaRegister *r) {
+  double real = register_real(cpu, r->var, r->bytes, &(bool){false});
+  if (cpu->vector[r->var - IR_VECTOR_VARS].u64[1] == 0 && fabs(real) > 1e-15 && fabs(real) < 1e20)
+    text_printf(out, " (%g)", real);
+}
+
 static void add_changes(Trace *trace, const Machine *machine) {
   Text *out = &trace->lines;
   for (size_t i = 0; i < machine->isa->register_count; i++) {
@@ -35,6 +43,8 @@ static void add_changes(Trace *trace, const Machine *machine) {
         memcmp(now, bytes_of(&trace->before, r->var), r->bytes) != 0) {
       text_printf(out, " %s=", r->name);
       add_bytes(out, now, r->bytes);
+      if (r->var >= IR_VECTOR_VARS)
+        add_likely_real(out, &machine->cpu, r);
     }
   }
   unsigned flags = flags_of_state(&machine->cpu);

@@ -303,7 +303,9 @@ static void refuse_service(Call *call, int64_t number) {
                "RARS service %" PRId64 " opens a dialog window, which only RARS itself can",
                number);
   else
-    call_fault(call, FAULT_HOST_CALL, 0, "a7 holds %" PRId64 ", which isn't a RARS service",
+    call_fault(call, FAULT_HOST_CALL, 0,
+               "a7 holds %" PRId64
+               ", which isn't a RARS service; for Venus's, give --dialect venus",
                number);
 }
 

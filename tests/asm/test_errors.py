@@ -21,6 +21,7 @@ A64_ERRORS = [
     ("mov x0, x1 # set it up", "1:12", "'#' doesn't start a comment"),
     ("define(count, w19)", "1:1", "m4 FILE"),
     ("0: d65f03c0 ret", "1:4", "if this is a disassembly"),
+    ("\x1b[32mret", "1:1", "colour code"),
     ("@ a remark", "1:1", "'@' doesn't start a comment"),
     ("操作完之后, 栈空间是这样的:", "1:1", "if this is a remark"),
     ("a: nop\na: nop", "2:1", "'a' is already defined", "in.s:1:1"),

@@ -211,6 +211,8 @@ class CheckTest(FolderTest):
     def test_word_loaded_as_64_bits(self):
         self.check("loads 8 bytes, but one has only 4", a64(
             "ldr x0, =one | ldr {x1/w1}, [x0] !", ".data | one: .word 1 ? | two: .word 2"))
+        self.check("stores 8 bytes, but one has only 4", rv64(
+            "la a0, one | {sd/sw} zero, (a0) !", ".data | one: .word 1 ? | two: .word 2"))
 
     def test_a_finding_in_a_loop_is_reported_once(self):
         self.check("writes at sp-8", rv64(

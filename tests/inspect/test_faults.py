@@ -115,7 +115,8 @@ class FaultsTest(FolderTest):
                       self.trine("a.s").stderr.decode())
 
     def test_backtrace_of_ucpu(self):
-        self.write("a.asm", "main: call f\n halt\nf: push x1\n div x0, x1\n pop x1\n ret\n")
+        self.write("a.asm", "main: call f\n halt\nf: push x1\n"
+                            "loop: div x0, x1\n jnz loop\n pop x1\n ret\n")
         done = self.trine("a.asm")
         self.assertEqual(done.returncode, 1)
         self.assertIn("backtrace:\n    f at a.asm:4\n    main at a.asm:1\n", done.stderr.decode())

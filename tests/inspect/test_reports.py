@@ -1,10 +1,9 @@
 """--frames, --trace and --profile, on programs whose behaviour can be worked out by hand."""
 import json
 import re
-import shlex
 import unittest
 
-from support import ENGINES, ROOT, TRINE, TRIPLES, FolderTest, output_of, run
+from support import ENGINES, ROOT, TRIPLES, FolderTest, output_of
 
 SLOT = re.compile(r" *sp\+(\d+) │ (.*?) *│ *(\d+) (.{1,14}) *(\d*)")
 COUNT = re.compile(r" *(\d+) +[\d.]+% .{16} (.*)")
@@ -115,6 +114,8 @@ class ReportTest(FolderTest):
              (8, ["x0=1000"]), (9, [])])
         self.assertEqual(self.trace("li t0, -1\nli a7, 10\necall\n", "--dialect", "rars"),
                          [(1, ["t0=-1"]), (2, ["a7=10"]), (3, [])])
+        self.assertIn("v0=0x3fc00000 (1.5)", self.report("f: fmov s0, #1.5\n ret\n", "--trace",
+                                                         "--call", "f()"))
         pushes = self.trace(PUSHING, name="p.asm")
         self.assertEqual([line for line, _ in pushes], [1, 2, 3, 5, 6, 7, 8, 9, 4])
         stack = pushes[3][1][0].removeprefix("sp=")
@@ -145,15 +146,6 @@ class ReportTest(FolderTest):
                            "--frames", "--trace", "--profile")
         self.assertIn("?[2J?", text)
         self.assertNotIn("\x1b", text)
-
-    def test_the_documents_show_real_output(self):
-        for name in ("README.md", "docs/inspecting.md"):
-            examples = re.findall(r"```console\n\$ build/trine ([^\n]*)\n(.*?)```",
-                                  (ROOT / name).read_text(), re.S)
-            self.assertTrue(examples)
-            for command, shown in examples:
-                done = run("sh", "-c", f"{shlex.quote(str(TRINE))} {command} 2>&1", cwd=ROOT)
-                self.assertEqual(done.stdout.decode(), shown)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ ERRORS = [
     ("jle 0", "Unknown instruction: jle", "b.le"), ("jge 0", "Unknown instruction: jge", "b.ge"),
     ("b.xx 0", "Unknown instruction: b.xx", ""), ("mvo x0, 1", "Unknown instruction: mvo", "MOV"),
     (".db 1", "Unknown instruction: .db", ".data"),
+    ("mov x0 1", "Cannot parse operand: x0 1", "comma"),
     ("equ A, 1", "Unknown instruction: equ", ".equ"),
     ("1a: nop", "Invalid label: 1a", ""), ("é:", "Invalid label: é", ""),
     ("my label:", "Invalid label: my label", ""),

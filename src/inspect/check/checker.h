@@ -70,7 +70,7 @@ typedef enum {
   FINDING_OVERRUN,
   FINDING_FREED,
   FINDING_FORMAT,
-  FINDING_WIDE_LOAD,
+  FINDING_WIDE_ACCESS,
 } Finding;
 
 struct Checker {
@@ -168,7 +168,7 @@ void follow_block(Checker *c, uint64_t address, uint64_t old_size, uint64_t new_
 // Whether the program may access these marked bytes; reports it if not. `floor` is the stack
 // pointer that counts.
 bool check_access(Checker *c, uint64_t pc, Access access, AddressRange bytes, uint64_t floor);
-void check_load_width(Checker *c, uint64_t pc, uint64_t address);
+void check_width(Checker *c, uint64_t pc, Access access, uint64_t address);
 
 // convention.c
 void convention_init(Checker *c);

@@ -50,9 +50,6 @@ static void track_load(Checker *c, const Site *site, const IrInsn *insn, Address
     result->value.u64[0] = (uint64_t)sign_extend(result->value.u64[0], bits);
     result->undefined.u64[0] = (uint64_t)sign_extend(result->undefined.u64[0], bits);
   }
-  if (insn->type == IR_I64 && !site->uses_stack_pointer &&
-      var_set_has(site->probe.reads, MARK_ALWAYS))
-    check_load_width(c, site->pc, bytes.address);
 }
 
 static void track_store(Checker *c, const Site *site, const IrInsn *insn, AddressRange bytes) {
@@ -86,6 +83,9 @@ static bool track_access(Checker *c, const Site *site, const IrInsn *insn, Track
     track_load(c, site, insn, bytes, result);
   else
     track_store(c, site, insn, bytes);
+  if (insn->type == IR_I64 && !site->uses_stack_pointer &&
+      var_set_has(site->probe.reads, MARK_ALWAYS))
+    check_width(c, site->pc, is_load ? ACCESS_READ : ACCESS_WRITE, bytes.address);
   return true;
 }
 
@@ -214,7 +214,7 @@ static bool is_from_stack_pointer(const Checker *c, const IrBuilder *ir, IrRef a
 static bool study_accesses(const Checker *c, Site *site, const IrBuilder *ir) {
   const IrInsn *first = NULL;
   uint64_t size = 0;
-  bool loads = false, loads_word = false;
+  bool loads = false, is_wide = false;
   for (IrRef ref = 1; ref < ir->code.count; ref++) {
     const IrInsn *insn = ir_at(ir, ref);
     if (insn->op != IR_LOAD && insn->op != IR_STORE)
@@ -226,13 +226,13 @@ static bool study_accesses(const Checker *c, Site *site, const IrBuilder *ir) {
         copied_var(ir, insn->b) == c->isa->convention.link && c->isa->convention.link != NO_VAR;
     size += ir_type_bytes(insn->type);
     loads |= insn->op == IR_LOAD;
-    loads_word |= insn->op == IR_LOAD && insn->type == IR_I64;
+    is_wide |= insn->type == IR_I64;
   }
   site->is_always_checked |= size > PROBE_MOST_BYTES;
   site->probe.access_size = site->is_always_checked ? 0 : (uint8_t)size;
   site->only_stores = first && !loads;
   site->uses_stack_pointer = first && is_from_stack_pointer(c, ir, first->a);
-  return loads_word && !site->uses_stack_pointer;
+  return is_wide && !site->uses_stack_pointer;
 }
 
 // A call that leaves its return address in an ordinary register comes back by a plain jump.

@@ -188,7 +188,7 @@ static bool is_word_data(Checker *c, uint64_t address) {
 
 // Compilers load two words at once from arrays and structures, so only a label that has one word
 // to itself counts.
-void check_load_width(Checker *c, uint64_t pc, uint64_t address) {
+void check_width(Checker *c, uint64_t pc, Access access, uint64_t address) {
   const Image *image = c->process->image;
   const ImageSection *section = c->process->runtime ? image_section_at(image, address) : NULL;
   if (!section)
@@ -198,10 +198,11 @@ void check_load_width(Checker *c, uint64_t pc, uint64_t address) {
   bool is_alone = image_symbol_at(image, address + 4, is_code) != label ||
                   image_section_at(image, address + 4) != section;
   if (!label || label->address != address || label->size || !is_alone ||
-      !is_word_data(c, address) || !checker_is_new(c, FINDING_WIDE_LOAD, pc, 0))
+      !is_word_data(c, address) || !checker_is_new(c, FINDING_WIDE_ACCESS, pc, 0))
     return;
-  checker_warn(c, pc, "this loads 8 bytes, but %.*s has only 4", STR_ARGS(label->name));
+  checker_warn(c, pc, "this %s 8 bytes, but %.*s has only 4",
+               access == ACCESS_WRITE ? "stores" : "loads", STR_ARGS(label->name));
   checker_note(c, address, "it is defined here");
-  diag_hint(c->diags, "load 32 bits, or define it with .quad");
+  diag_hint(c->diags, "use 32 bits, or define it with .quad");
   checker_publish(c);
 }

@@ -260,7 +260,9 @@ static const CommandRow *find_command(Debugger *d, Str word) {
     }
   }
   debugger_fail(d, "there is no command '%.*s'; ", STR_ARGS(word));
-  if (nearest.best.size)
+  if (memchr(word.data, '/', word.size))
+    debugger_fail(d, "no format is needed: write 'p VALUE' or 'x ADDRESS [SIZE]'");
+  else if (nearest.best.size)
     debugger_fail(d, "did you mean '%.*s'?", STR_ARGS(nearest.best));
   else
     debugger_fail(d, "'help' lists them");

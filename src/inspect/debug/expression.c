@@ -95,13 +95,6 @@ uint64_t register_value(const CpuState *cpu, RegisterView view) {
   return load_le(register_storage((CpuState *)cpu, view.var), min_u64(view.bytes, 8));
 }
 
-double register_real(const CpuState *cpu, RegisterView view, bool *is_single) {
-  const IrValue *value = &cpu->vector[view.var - IR_VECTOR_VARS];
-  *is_single = view.bytes == 4 || (view.bytes == 8 && value->u32[1] == UINT32_MAX) ||
-               (view.bytes == 16 && value->u32[1] == 0);
-  return *is_single ? value->f32[0] : value->f64[0];
-}
-
 bool find_label(const Process *process, Str name, uint64_t *address) {
   const ImageSymbol *symbol = image_find_symbol(process->image, name);
   if (!symbol && process->options.personality->is_apple && str_starts_with(name, STR("_")))

@@ -16,8 +16,6 @@ bool register_view_named(const Isa *isa, Str name, RegisterView *view);
 void *register_storage(CpuState *cpu, IrVar var);
 // The low 64 bits at most.
 uint64_t register_value(const CpuState *cpu, RegisterView view);
-// As a single where the upper bits say that it is one, and otherwise as a double.
-double register_real(const CpuState *cpu, RegisterView view, bool *is_single);
 
 typedef struct {
   uint8_t kind;

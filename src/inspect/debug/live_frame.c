@@ -93,15 +93,9 @@ static bool draw_tracked(Text *out, const Debugger *d, const FrameTracker *track
   if (shows_caller)
     is_drawn = frames_picture(tracker, count - 2, &picture);
   if (is_drawn) {
-    text_add_string(out, "Frame of ");
+    text_add_string(out, shows_caller ? "Frame of the caller, " : "Frame of ");
     add_function_name(out, d, picture.activation.function);
-    text_printf(out, ", %" PRIu64 " bytes", picture.size);
-    if (shows_caller) {
-      text_add_string(out, "; ");
-      add_function_name(out, d, VEC_LAST(&calls->active).function);
-      text_add_string(out, " has none");
-    }
-    text_add_char(out, '\n');
+    text_printf(out, ", %" PRIu64 " bytes\n", picture.size);
     frame_draw(out, &picture, &d->places, (unsigned)max_u64(columns, LEAST_COLUMNS));
   }
   VEC_FREE(&picture.slots);

@@ -203,9 +203,8 @@ static void add_register_cell(Text *out, const Debugger *d, const IsaRegister *r
   if (reg->var < IR_VECTOR_VARS)
     add_value(&value, d->machine->cpu.general[reg->var], reg->bytes);
   else
-    text_printf(
-        &value, "%.*g", columns < LONG_VALUE_COLUMNS ? 4 : 8,
-        register_real(&d->machine->cpu, (RegisterView){reg->var, reg->bytes, false}, &(bool){0}));
+    text_printf(&value, "%.*g", columns < LONG_VALUE_COLUMNS ? 4 : 8,
+                register_real(&d->machine->cpu, reg->var, reg->bytes, &(bool){0}));
   bool has_changed = register_has_changed(d, reg);
   text_printf(out, "%s%-3s%c ", has_changed ? MARK_ON : "", reg->name, has_changed ? '*' : ' ');
   Str shown = text_view(&value);

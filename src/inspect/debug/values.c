@@ -67,11 +67,20 @@ bool command_memory(Debugger *d, Str arguments, unsigned variant) {
 
 static void add_vector(Text *out, const Debugger *d, RegisterView view) {
   const uint8_t *bytes = register_storage(&d->machine->cpu, view.var);
+  // UCPU's vectors are four doubles, and never anything else.
+  if (view.bytes > sizeof(IrValue)) {
+    for (size_t at = 0; at < view.bytes; at += sizeof(double)) {
+      IrValue lane = {.u64 = {load_le(bytes + at, sizeof(double))}};
+      text_printf(out, "%s%.*g", at ? ", " : "{", DBL_DECIMAL_DIG, lane.f64[0]);
+    }
+    text_add_char(out, '}');
+    return;
+  }
   text_add_string(out, "0x");
   for (size_t i = view.bytes; i-- > 0;)
     text_printf(out, "%02x", bytes[i]);
   bool is_single;
-  double real = register_real(&d->machine->cpu, view, &is_single);
+  double real = register_real(&d->machine->cpu, view.var, view.bytes, &is_single);
   text_printf(out, " (%.*g)", is_single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, real);
 }
 

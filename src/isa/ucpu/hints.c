@@ -20,6 +20,7 @@ static const struct {
     {"b.lo", "write b.cc"},
     {"mod", "there is no remainder instruction: divide, multiply and subtract"},
     {"rem", "there is no remainder instruction: divide, multiply and subtract"},
+    {"print", "out prints a number, and sys 24 the string at x0"},
     {"not", "write mvn"},
     {"svc", "host calls are made with sys"},
     {"equ", "a constant is defined with a dot: .equ NAME, value"},

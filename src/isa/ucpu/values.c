@@ -134,7 +134,10 @@ static bool explain_undefined(const Scope *scope, const Lexer *lex, Str name) {
   UcpuOperand lookalike;
   if (!as->program)
     return false;
-  if (ucpu_parse_register(name, &lookalike))
+  bool is_register = ucpu_parse_register(name, &lookalike);
+  if (is_register && (char_is(*lex->at, CHAR_NAME) || *lex->at == '#' || *lex->at == '['))
+    return lex_error(lex, name, "put a comma after %.*s", STR_ARGS(name));
+  if (is_register)
     return lex_error(lex, name, "an expression can't use %.*s; an offset is written [x1, 8]",
                      STR_ARGS(name));
   if (names_find(&as->names, name) != NO_NAME)
