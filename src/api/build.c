@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/program.h"
+#include "asm/listing.h"
 #include "isa/ucpu/ucpu.h"
 #include "object/elf_file.h"
 #include "object/flat.h"
@@ -33,15 +34,23 @@ static void offer_builtin_names(void *user, Nearest *nearest) {
   builtin_suggest(nearest);
 }
 
-static const char *explain_missing(Str name) {
-  bool is_mangled = str_starts_with(name, STR("_Z"));
-  if (is_mangled ? !str_contains(name, STR("St")) && !str_starts_with(name, STR("_ZNS"))
-                 : !str_contains(name, STR("std::")))
-    return NULL;
-  return is_mangled
-             ? "the built-in C++ library lacks it: link with g++ -static, and run that"
-             : "turn off Compiler Explorer's \"Library functions\" filter; if it is still "
-               "missing, the built-in C++ library lacks it: link with g++ -static, and run that";
+static bool has_listing(const TrineProgram *program) {
+  for (size_t i = 0; i < program->inputs.count; i++)
+    if (program->inputs.items[i].is_listing)
+      return true;
+  return program->dialect == TRINE_DIALECT_LISTING;
+}
+
+static const char *explain_missing(void *user, Str name) {
+  if (str_starts_with(name, STR("_Z")) &&
+      (str_contains(name, STR("St")) || str_starts_with(name, STR("_ZNS"))))
+    return "the built-in C++ library lacks it: link with g++ -static, and run that";
+  if (str_contains(name, STR("std::")))
+    return "turn off Compiler Explorer's \"Library functions\" filter; if it is still missing, the "
+           "built-in C++ library lacks it: link with g++ -static, and run that";
+  // Compilers give such names to static variables, and reserve zeroed ones with a directive.
+  bool is_static = str_contains(name, STR(".")) || str_contains(name, STR(")::"));
+  return is_static && has_listing(user) ? LISTING_FILTER_HINT : NULL;
 }
 
 static bool link_objects(TrineProgram *program, LinkOptions options) {
@@ -123,8 +132,11 @@ bool trine_program_link(TrineProgram *program) {
                MAX_OFFERED_FUNCTIONS);
   LinkOptions options = {
       .builtins = {resolve_builtin, offer_builtin_names, explain_missing, program}};
-  bool is_linked = program_translate(program, PURPOSE_LINKING) && link_objects(program, options) &&
-                   choose_entry(program);
+  bool is_translated = program_translate(program, PURPOSE_LINKING);
+  if (has_listing(program))
+    options.undefined_hint =
+        "if Compiler Explorer's listing should define it, " LISTING_FILTER_HINT;
+  bool is_linked = is_translated && link_objects(program, options) && choose_entry(program);
   if (is_linked)
     log_image(program);
   program->is_linked = reporting_flush(&program->reporting) && is_linked;

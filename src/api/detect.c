@@ -73,6 +73,12 @@ static bool detect_a64_dialect(const Evidence *evidence, TrineDialect *dialect, 
   if (counts[SIGN_APPLE] && counts[SIGN_NOT_APPLE])
     return conflict(evidence, SIGN_APPLE, "macOS code", SIGN_NOT_APPLE, "Linux code",
                     "--dialect apple or --dialect gnu", diags);
+  if (counts[SIGN_APPLE] && counts[SIGN_DEMANGLED])
+    return diag_error(diags, evidence->first[SIGN_DEMANGLED],
+                      "a listing for macOS must have its names mangled") ||
+           diag_hint(diags,
+                     "in Compiler Explorer, turn off \"Demangle identifiers\" and the "
+                     "\"Directives\" filter");
   bool has_only_apple_entry = counts[SIGN_APPLE_MAIN] && !counts[SIGN_MAIN] && !counts[SIGN_START];
   bool is_apple = counts[SIGN_APPLE] || (has_only_apple_entry && !counts[SIGN_NOT_APPLE]);
   *dialect = is_apple ? TRINE_DIALECT_APPLE : TRINE_DIALECT_GNU;

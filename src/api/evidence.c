@@ -343,6 +343,7 @@ static Str scan_labels(Scanner *s, Str text) {
   s->statement.text = text;
   if (skim_is_demangled_label(text)) {
     s->has_demangled_label = s->has_label = true;
+    note(s, SIGN_DEMANGLED);
     return (Str){text.data, 0};
   }
   for (Str name; (name = skim_label(&text)).size > 0;) {

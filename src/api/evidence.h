@@ -30,6 +30,7 @@ typedef enum {
   SIGN_APPLE,
   SIGN_NOT_APPLE,
   SIGN_APPLE_MAIN,
+  SIGN_DEMANGLED,
   SIGN_START,
   SIGN_MAIN,
   SIGN_ELF,  // Directives and calls that no simulator has.

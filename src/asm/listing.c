@@ -121,7 +121,18 @@ Str listing_peek_name(const Pass *pass) {
   return name;
 }
 
+static void find_thread_access(Listing *listing, const Source *source) {
+  static const char operators[][12] = {":tprel_", ":gottprel:", ":tlsdesc:", "%tprel_", "%tls_"};
+  for (size_t i = 0; i < COUNT_OF(operators); i++) {
+    size_t size = strlen(operators[i]);
+    const char *at = memmem(source->text.data, source->text.size, operators[i], size);
+    if (at)
+      listing->thread_access = source_span(source, (Str){at, size});
+  }
+}
+
 void listing_start(Pass *pass, const Source *source) {
+  find_thread_access(&pass->listing, source);
   Diags unheard = {.least_kept = DIAG_ERROR + 1};
   Lexer lex = lex_open(source, pass->as.lex.syntax, &unheard);
   for (; !lex_at_end_of_source(&lex); lex_skip_line(&lex), lex_next_statement(&lex)) {
@@ -207,6 +218,20 @@ static bool is_anchor(const Symbol *symbol) {
   return str_starts_with(symbol->name, STR(".LANCHOR"));
 }
 
+static void name_the_filters(Pass *pass) {
+  diag_hint(pass->as.diags, "%s", LISTING_FILTER_HINT);
+}
+
+// An array's first values have a label that nothing names, so the filter takes them away.
+static void check_block_has_data(Pass *pass) {
+  if (!pass->listing.new_block)
+    return;
+  const Symbol *anchor = pass_symbol(pass, pass->listing.new_block);
+  diag_error(pass->as.diags, anchor->where, "the listing has lost the data at '%.*s'",
+             STR_ARGS(anchor->name));
+  name_the_filters(pass);
+}
+
 bool listing_takes_assignment(Pass *pass, SymbolId symbol, Expr value) {
   if (value.symbol == symbol && !value.subtract && value.addend == 0)
     return true;
@@ -215,7 +240,10 @@ bool listing_takes_assignment(Pass *pass, SymbolId symbol, Expr value) {
       pass_symbol(pass, value.symbol)->name.size > 0)
     return false;
   // The anchor is `. + N`, where the dot has to move with the block that follows.
-  pass->listing.is_at_new_block |= value.addend == 0;
+  if (value.addend == 0) {
+    check_block_has_data(pass);
+    pass->listing.new_block = symbol;
+  }
   pass_symbol(pass, symbol)->where = pass->as.where;
   if (sections_note_label(pass, value.symbol) &&
       !VEC_PUSH(&pass->listing.anchors, (Anchor){symbol, value}))
@@ -236,6 +264,7 @@ void listing_place(Pass *pass, Content content, unsigned unit) {
   const Sections *sections = &pass->sections;
   size_t first = 0;
   if (content == CONTENT_CODE) {
+    check_block_has_data(pass);
     listing->is_in_anchored_block = false;
     object_switch(object, SECTION_TEXT);
   } else {
@@ -243,21 +272,19 @@ void listing_place(Pass *pass, Content content, unsigned unit) {
            is_code_label(pass_symbol(pass, sections->waiting.items[first])))
       first++;
     object_switch(object, SECTION_DATA);
-    bool keeps_offsets = listing->is_in_anchored_block && !listing->is_at_new_block;
+    bool keeps_offsets = listing->is_in_anchored_block && !listing->new_block;
     if (sections->waiting.count > 0)
       object_align(object, keeps_offsets ? unit : OBJECT_ALIGNMENT, 0, 1, 0);
-    listing->is_in_anchored_block |= listing->is_at_new_block;
+    listing->is_in_anchored_block |= listing->new_block != NO_SYMBOL;
   }
-  listing->is_at_new_block = false;
+  listing->new_block = NO_SYMBOL;
   sections_move_labels(pass, first);
 }
 
 static void report_lost(Pass *pass, const Symbol *symbol) {
   diag_error(pass->as.diags, symbol->where, "the listing never defines '%.*s'",
              STR_ARGS(symbol->name));
-  diag_hint(pass->as.diags,
-            "a filter has removed it: in Compiler Explorer's Filter menu, turn off "
-            "\"Unused labels\" and \"Directives\"");
+  name_the_filters(pass);
 }
 
 static void report_ambiguous(Pass *pass, const Symbol *symbol) {
@@ -271,6 +298,14 @@ static void report_ambiguous(Pass *pass, const Symbol *symbol) {
       return;
     }
   }
+}
+
+static void check_thread_data(Pass *pass) {
+  if (!pass->listing.thread_access.start || !pass->sections.is_placed_by_content)
+    return;
+  diag_error(pass->as.diags, pass->listing.thread_access,
+             "the listing has lost the sections that say which variables are thread-local");
+  name_the_filters(pass);
 }
 
 // The filter drops the table that has C++'s global objects constructed before `main`.
@@ -295,6 +330,8 @@ static void restore_constructors(Pass *pass) {
 bool listing_finish(Pass *pass) {
   size_t errors = pass->as.diags->error_count;
   const Listing *listing = &pass->listing;
+  check_block_has_data(pass);
+  check_thread_data(pass);
   restore_constructors(pass);
   for (size_t i = 0; i < listing->anchors.count; i++) {
     const Anchor *anchor = &listing->anchors.items[i];

@@ -7,6 +7,10 @@
 enum { LISTING_MAX_NAME_SIZE = 16 << 10 };
 
 // gcc's `.set .LANCHOR0, . + 0`.
+#define LISTING_FILTER_HINT                                                                  \
+  "a filter has removed it: in Compiler Explorer's Filter menu, turn off \"Unused labels\" " \
+  "and \"Directives\""
+
 typedef struct {
   SymbolId symbol;
   Expr value;
@@ -22,7 +26,8 @@ typedef struct {
   SymbolId latest_datum;      // What the data just before refers to.
   int32_t latest_datum_offset;
   VEC(Anchor) anchors;
-  bool is_at_new_block;
+  SourceSpan thread_access;  // A use of thread-local data, if there is any.
+  SymbolId new_block;        // An anchor that waits for its first datum.
   bool is_in_anchored_block;
 } Listing;
 

@@ -16,7 +16,7 @@ typedef struct {
   // Offers every name that it has, for a hint.
   void (*offer_names)(void *user, Nearest *nearest);
   // A hint for a name that is missing and yet no slip; otherwise NULL.
-  const char *(*explain)(Str name);
+  const char *(*explain)(void *user, Str name);
   void *user;
 } Builtins;
 

@@ -250,13 +250,14 @@ void link_report_undefined(Linker *linker, const char *context, SourceSpan where
   if (diags_are_full(linker->diags))
     return;
   const Builtins *builtins = &linker->options->builtins;
+  const char *explanation = builtins->explain ? builtins->explain(builtins->user, name) : NULL;
   Nearest nearest = {.word = name};
   const Object *owner = look_for_meaning(linker, &nearest);
   if (owner)
     diag_hint(linker->diags, "%.*s defines it, but only for itself; add .globl %.*s there",
               STR_ARGS(owner->name), STR_ARGS(name));
-  else if (builtins->explain && builtins->explain(name))
-    diag_hint(linker->diags, "%s", builtins->explain(name));
+  else if (explanation)
+    diag_hint(linker->diags, "%s", explanation);
   else if (nearest.best.size > 0)
     diag_hint(linker->diags, "did you mean '%.*s'?", STR_ARGS(nearest.best));
   else if (linker->options->undefined_hint)

@@ -104,6 +104,17 @@ class Listings(DialectTest):
     def test_a_lost_label_names_the_filter(self):
         self.check_error(self.ADD + "main:\nadrp x0, .LANCHOR0\nret\n", ".LANCHOR0", "Filter")
 
+    def test_lost_data_is_never_read_as_something_else(self):
+        main = self.ADD + "main:\nadrp x0, .LANCHOR0\nret\n.set .LANCHOR0,. + 0\n"
+        for rest in ("", ".set .LANCHOR1,. + 0\nn:\n.word 1\n", "f():\nret\n"):
+            self.check_error(main + rest, "lost the data at '.LANCHOR0'", "Filter")
+
+    def test_other_losses_name_the_filter(self):
+        for line in ("adrp x0, n.0", "adrp x0, f()::count", "adrp x0, histogram",
+                     "add x0, x0, :tprel_lo12_nc:n.1"):
+            self.check_error(f"{self.ADD}main:\n{line}\nret\nn.1:\n.word 1\n", "Filter menu")
+        self.check_error("f(int):\nadrp x0, _n@PAGE\nret\n", "Demangle identifiers")
+
     def test_a_constructor_whose_alias_was_filtered(self):
         self.check("A::A() [base object constructor]:\n mov w0, 0\n ret\n"
                    "main:\n b A::A() [complete object constructor]\n", b"")

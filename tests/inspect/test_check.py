@@ -208,6 +208,11 @@ class CheckTest(FolderTest):
             {/str x1, [sp]} | adrp x0, as_int@PAGE | add x0, x0, as_int@PAGEOFF | bl _printf !
             mov sp, x29"""))
 
+    def test_half_of_a_double_is_no_float(self):
+        lines = """main: | addi sp, sp, -16 | sw ra, 12(sp) | la a0, as_float | li a2, 0x40000000
+            li a3, 0x3ff00000 | call printf | lw ra, 12(sp) | addi sp, sp, 16 | ret""" + FORMATS
+        self.assertEqual(self.findings(("--arch", "rv32"), re.split(r"[|\n]", lines)), ("exit", []))
+
     def test_word_loaded_as_64_bits(self):
         self.check("loads 8 bytes, but one has only 4", a64(
             "ldr x0, =one | ldr {x1/w1}, [x0] !", ".data | one: .word 1 ? | two: .word 2"))

@@ -55,7 +55,8 @@ static bool check_conversion(Checker *c, IrVar var, bool is_undefined) {
   // What main was given is still there, unless something else has been put in its place.
   bool is_unset = is_undefined || (!has_set(c, var) && value == c->process->runtime->arguments &&
                                    c->conversion.data[c->conversion.size - 1] != 'p');
-  if (c->converts_float && !is_undefined && looks_like_single(value))
+  // A 32-bit register holds half of a double, which may look like anything.
+  if (c->converts_float && !is_undefined && c->isa->word_bytes == 8 && looks_like_single(value))
     report_format(c, "takes a double, but is given a float",
                   "convert the value to double precision first");
   else if (c->converts_float && is_unset && has_float && var < IR_VECTOR_VARS)
