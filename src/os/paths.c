@@ -79,11 +79,21 @@ static int open_special(Files *files, Str path, int flags) {
   return str_equal(path, STR("/etc/localtime")) ? -ENOENT : -ENODEV;
 }
 
+static bool is_link(Files *files, int at, Str path) {
+  struct stat status;
+  return direct_path_status(files, at, path, USE_INSPECT_ENTRY, &status) == 0 &&
+         S_ISLNK(status.st_mode);
+}
+
 int direct_open(Files *files, int at, Str path, int flags, unsigned mode) {
   flags &= O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_DIRECTORY | O_NOFOLLOW;
   int result = open_special(files, path, flags);
   if (result != -ENODEV)
     return result;
+  // The policy follows links before the host could decline to.
+  bool must_be_new = (flags & O_CREAT) && (flags & O_EXCL);
+  if ((must_be_new || (flags & O_NOFOLLOW)) && is_link(files, at, path))
+    return must_be_new ? -EEXIST : flags & O_DIRECTORY ? -ENOTDIR : -ELOOP;
   bool writes = (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));
   Location place;
   result = files_locate(files, at, path, writes ? USE_WRITE : USE_READ, &place);

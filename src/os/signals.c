@@ -61,7 +61,7 @@ static void pass_information(Call *call, Waiting *waiting, unsigned signal) {
   uint32_t fields[INFORMATION_BYTES / 4] = {signal};
   fields[2 + word_bytes(call) / 4] = GUEST_PROCESS;
   fields[3 + word_bytes(call) / 4] = GUEST_USER;
-  waiting->callee_stack -= sizeof fields;
+  *general_register(call, call->runtime->convention.stack) = waiting->callee_stack -= sizeof fields;
   guest_write(call, waiting->callee_stack, fields, sizeof fields);
   set_argument(call, 1, waiting->callee_stack);
   set_argument(call, 2, 0);

@@ -2,7 +2,7 @@
 import os
 import subprocess
 import unittest
-from errno import EBADF, EDQUOT, EFAULT, ENOMEM, ENOSYS, EPERM
+from errno import EBADF, EDQUOT, EEXIST, EFAULT, ELOOP, ENOMEM, ENOSYS, EPERM
 
 from guest import GuestTest
 from support import TRINE, output_of
@@ -97,6 +97,13 @@ class GuardTest(GuestTest):
                 self.assertEqual(done.returncode, error, done.stderr)
                 if error == ENOSYS:
                     self.assertIn(b"999", done.stderr)
+
+    def test_open_declines_to_follow_a_link(self):
+        (self.folder / "link").symlink_to("target")
+        for flags, error in (("O_CREAT | O_NOFOLLOW", ELOOP), ("O_CREAT | O_EXCL", EEXIST)):
+            self.compile(f'open("link", {flags}, 0666); return errno;')
+            self.assertEqual(self.trine("p.s").returncode, error)
+        self.assertFalse((self.folder / "target").exists())
 
     def test_the_environment_is_empty(self):
         self.compile('return getenv("PATH") || *environ || argv[argc + 1];')
