@@ -212,6 +212,14 @@ SymbolId listing_new_label(Pass *pass, Str name) {
   return symbols_is_defined(pass, symbol) ? object_new_symbol(pass->as.object, name) : symbol;
 }
 
+bool listing_skips_size(Pass *pass) {
+  Str name = listing_peek_name(pass);
+  bool may_have_twin = str_contains(name, STR("::")) && str_ends_with(name, STR(")"));
+  if (may_have_twin)
+    lex_skip_line(&pass->as.lex);
+  return may_have_twin;
+}
+
 // Placement ---------------------------------------------------------------------------------------
 
 static bool is_anchor(const Symbol *symbol) {

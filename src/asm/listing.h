@@ -38,6 +38,8 @@ Str listing_peek_label(const Lexer *lex);
 // The longest name at the cursor, or an empty text.
 Str listing_peek_name(const Pass *pass);
 SymbolId listing_lookup(Pass *pass, Str name);
+// Takes the operands of `.size` if they are about a name that several functions may have.
+bool listing_skips_size(Pass *pass);
 // The symbol that a label of this name defines.
 SymbolId listing_new_label(Pass *pass, Str name);
 // Deals with an assignment that places an anchor or says nothing, and returns whether it did.

@@ -68,6 +68,8 @@ bool directive_size(Pass *pass, int variant) {
   (void)variant;
   SymbolId symbol;
   Expr size;
+  if (pass->as.dialect == DIALECT_LISTING && listing_skips_size(pass))
+    return true;
   if (!asm_symbol(&pass->as, &symbol) || !lex_expect(&pass->as.lex, ',') ||
       !asm_expression(&pass->as, &size))
     return false;

@@ -46,6 +46,7 @@ class CompilerOutput(DialectTest):
                     with self.subTest(compiler=compiler, level=level):
                         text = output_of(*compiler, level, *CXX_FLAGS, "-S", LISTED, "-o", "-")
                         self.check(filtered(text.decode()), expected)
+                        self.check(output_of("c++filt", stdin=text), expected)
 
     def test_apple(self):
         expected = self.expected()
@@ -65,7 +66,8 @@ class CxxLibrary(DialectTest):
         for compiler in ([f"{a64}-g++", "-O0"], [f"{rv64}-g++", "-O2"],
                          ["clang", f"--target={a64}", "-O2"], ["clang", f"--target={rv64}", "-O0"]):
             text = output_of(*compiler, "-S", LIBRARY, "-o", "-").decode()
-            for form, source in (("mangled", text), ("listing", filtered(text))):
+            for form, source in (("mangled", text), ("listing", filtered(text)),
+                                 ("unfiltered", output_of("c++filt", stdin=text.encode()))):
                 with self.subTest(compiler=compiler, form=form):
                     done = self.trine(self.write("in.s", source), "--check", stdin=self.INPUT)
                     self.assertEqual((done.stderr, done.stdout, done.returncode),
