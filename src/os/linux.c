@@ -102,10 +102,12 @@ static int64_t time_call(Call *call, LinuxCall number, const uint64_t *a) {
   switch (number) {
     case LINUX_CLOCK_GETTIME:
     case LINUX_CLOCK_GETTIME64:
+      return (uint32_t)a[0] > LAST_CLOCK
+                 ? -EINVAL
+                 : put_time(call, a[1], read_clock(call, (uint32_t)a[0]), 1);
     case LINUX_CLOCK_GETRES:
-      if ((uint32_t)a[0] > LAST_CLOCK)
-        return -EINVAL;
-      return put_time(call, a[1], number == LINUX_CLOCK_GETRES ? 1 : read_clock(call, a[0]), 1);
+    case LINUX_CLOCK_GETRES64:
+      return (uint32_t)a[0] > LAST_CLOCK ? -EINVAL : put_time(call, a[1], 1, 1);
     case LINUX_GETTIMEOFDAY:
       return put_time(call, a[0], read_clock(call, GUEST_REALTIME), 1000);
     case LINUX_NANOSLEEP:
@@ -280,6 +282,7 @@ static int64_t task_call(Call *call, LinuxCall number, const uint64_t *a) {
     case LINUX_GETRANDOM:
       return get_random(call, a[0], a[1]);
     case LINUX_FUTEX:
+    case LINUX_FUTEX64:
       return use_futex(call, a);
     case LINUX_CLONE:
       return clone_process(call, a[0]);

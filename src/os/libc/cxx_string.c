@@ -88,13 +88,17 @@ static void reallocate(Call *call, uint64_t string, uint64_t capacity, AddressRa
   cxx_store(call, string + CAPACITY, capacity);
 }
 
-// A copy, since a text may be part of the string that it goes into.
+// A copy, since a text may be part of the string that it goes into. Only one character is repeated.
 static Str set_aside(Call *call, Str text, uint64_t copies) {
   Text *token = &call->runtime->libc.token;
   token->count = 0;
-  if (check_size(call, copies) && text_reserve(token, text.size * copies))
-    for (uint64_t i = 0; i < copies; i++)
-      text_add(token, text);
+  if (check_size(call, copies) && text_reserve(token, text.size * copies)) {
+    token->count = text.size * copies;
+    if (text.size == 1)
+      memset(token->items, *text.data, copies);
+    else
+      memcpy(token->items, text.data, token->count);
+  }
   if (token->failed)
     call_fault(call, FAULT_HOST_CALL, 0, "out of memory");
   return call_stopped(call) ? STR("") : text_view(token);
