@@ -41,6 +41,7 @@ test-oracles:
 	tools/install-packages build test bench
 	$(call build,$(BUILD),-DTRINE_TESTS=ON,all)
 	$(CTEST) --test-dir $(BUILD) --label-regex oracle
+	tools/compare_with_gnu_as.py --build $(BUILD)
 	tools/compare_with_qemu.py --build $(BUILD)
 
 test-sanitized:

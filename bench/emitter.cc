@@ -168,7 +168,7 @@ int main() {
   std::printf("  %-26s%16s%16s%16s%16s%16s\n", "instructions in a function", "a64", "a64, reused",
               "rv64", "asmjit", "a64/asmjit");
   bool is_right = true;
-  for (size_t instructions : {100, 1000, 10000, 1000000})
+  for (size_t instructions : {100, 1000, 10000, 100000, 1000000})
     is_right &= report(instructions);
   return is_right ? 0 : 1;
 }

@@ -6,128 +6,103 @@ finds Trine with -B. The loaded bytes of the two executables must be equal, and 
 output under QEMU. GNU as can't read all that clang writes, so there the reference is clang's own
 assembler and only the output is compared.
 """
-import argparse
+import itertools
+import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Iterator, Optional
 
-ROOT = Path(__file__).resolve().parents[1]
+from comparing import (CSMITH_HEADERS, CSMITH_SECONDS, QEMU, ROOT, TRIPLES, Inputs,
+                       compiler_command, conclude, new_parser, output)
+
 PROGRAMS = ROOT / "tests/asm/programs"
-MACHINES = ("aarch64", "riscv64")
 FULL_FLAGS = ("-O0", "-O2", "-O3", "-O2 -g -fPIC")
-CSMITH_SECONDS = 5
 
 
 @dataclass(frozen=True)
 class Case:
     source: Path
-    machine: str
+    arch: str
     compiler: str
     flags: str
 
     def __str__(self) -> str:
-        return f"{self.source.name} {self.machine} {self.compiler} {self.flags}"
+        return f"{self.source.name} {self.arch} {self.compiler} {self.flags}"
 
 
-class Mismatch(Exception):
-    pass
-
-
-def output_of(*command: str | Path, cwd: Path, timeout: float | None = None) -> bytes:
-    done = subprocess.run(command, cwd=cwd, capture_output=True, timeout=timeout)
-    if done.returncode != 0:
-        errors = done.stderr.decode(errors="replace")[:2000]
-        raise Mismatch(f"{command[0]} gave {done.returncode}: {errors}")
-    return done.stdout
-
-
-def build(case: Case, trine: Path, includes: list[str], folder: Path) -> None:
+def build(case: Case, inputs: Inputs, folder: Path) -> None:
     """Leave the executables `ours` and `theirs` in the folder."""
-    triple = f"{case.machine}-linux-gnu"
+    triple = TRIPLES[case.arch]
     driver = f"{triple}-{'g++' if case.source.suffix == '.cc' else 'gcc'}"
-    no_relax = ["-mno-relax"] if case.machine == "riscv64" else []
-    flags = [*case.flags.split(), *no_relax]
-    compiler = [driver] if case.compiler == "gcc" else ["clang", f"--target={triple}"]
-    output_of(*compiler, *flags, *includes, "-w", "-S", case.source, "-o", "code.s", cwd=folder)
-    (folder / "as").symlink_to(trine)
-    output_of(driver, "-B", f"{folder}/", *flags, "-c", "code.s", "-o", "ours.o", cwd=folder)
-    output_of(*compiler, *flags, "-c", "code.s", "-o", "theirs.o", cwd=folder)
+    flags = case.flags.split() + (["-mno-relax"] if case.arch == "rv64" else [])
+    compiler = compiler_command(case.compiler, case.arch)
+    output(*compiler, *flags, CSMITH_HEADERS, "-I/usr/include/stb", f"-I{inputs.folder}", "-w",
+           "-S", case.source, "-o", "code.s", cwd=folder)
+    (folder / "as").symlink_to(inputs.trine)
+    output(driver, "-B", f"{folder}/", *flags, "-c", "code.s", "-o", "ours.o", cwd=folder)
+    output(*compiler, *flags, "-c", "code.s", "-o", "theirs.o", cwd=folder)
     for name in ("ours", "theirs"):
-        output_of(driver, "-Wl,--no-relax,--build-id=none", f"{name}.o", "-lm", "-o", name,
-                  cwd=folder)
-        output_of(f"{triple}-objcopy", "-O", "binary", name, f"{name}.bin", cwd=folder)
+        output(driver, "-Wl,--no-relax,--build-id=none", f"{name}.o", "-lm", "-o", name, cwd=folder)
+        output(f"{triple}-objcopy", "-O", "binary", name, f"{name}.bin", cwd=folder)
 
 
-def compare(case: Case, folder: Path) -> None:
+def difference(case: Case, folder: Path) -> Optional[str]:
     ours, theirs = ((folder / f"{name}.bin").read_bytes() for name in ("ours", "theirs"))
     if case.compiler == "gcc" and ours != theirs:
         at = next((i for i, (a, b) in enumerate(zip(ours, theirs)) if a != b), "the end")
-        raise Mismatch(f"the loaded bytes differ at {at}")
-    qemu = [f"qemu-{case.machine}", "-L", f"/usr/{case.machine}-linux-gnu"]
-    expected = output_of(*qemu, "theirs", cwd=folder)
-    if not expected or output_of(*qemu, "ours", cwd=folder) != expected:
-        raise Mismatch("the output differs or is empty")
+        return f"the loaded bytes differ at {at}"
+    qemu = [QEMU[case.arch], "-L", f"/usr/{TRIPLES[case.arch]}"]
+    expected = output(*qemu, "theirs", cwd=folder)
+    if not expected or output(*qemu, "ours", cwd=folder) != expected:
+        return "the output differs or is empty"
+    return None
 
 
-def check(case: Case, trine: Path, includes: list[str]) -> bool:
+def check(case: Case, inputs: Inputs) -> bool:
     with tempfile.TemporaryDirectory() as name:
         try:
-            build(case, trine, includes, Path(name))
-            compare(case, Path(name))
-        except Mismatch as mismatch:
-            print(f"FAILED {case}: {mismatch}", flush=True)
-            return False
-    print(f"same   {case}", flush=True)
-    return True
+            build(case, inputs, Path(name))
+            fault = difference(case, Path(name))
+        except subprocess.SubprocessError as error:
+            fault = str(error)
+    print(f"FAILED {case}: {fault}" if fault else f"same   {case}", flush=True)
+    return not fault
 
 
 def csmith_programs(folder: Path) -> Iterator[Path]:
     """Random programs, by seed, leaving out those that don't end soon when built natively."""
-    for seed in range(1, sys.maxsize):
+    for seed in itertools.count(1):
         source = folder / f"csmith-{seed}.c"
-        output_of("csmith", "--seed", str(seed), "--output", source, cwd=folder)
-        output_of("cc", "-w", "-I/usr/include/csmith", source, "-o", "native", cwd=folder)
+        output("csmith", "--seed", str(seed), "--output", source, cwd=folder)
+        output("cc", "-w", CSMITH_HEADERS, source, "-o", "native", cwd=folder)
         try:
-            output_of("./native", cwd=folder, timeout=CSMITH_SECONDS)
+            output("./native", cwd=folder, timeout=CSMITH_SECONDS)
         except subprocess.TimeoutExpired:
             continue
         yield source
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trine", type=Path, default=ROOT / "build/trine")
-    parser.add_argument("--sqlite", type=Path, metavar="FOLDER",
-                        help="also check the amalgamation, sqlite3.c, in this folder")
-    parser.add_argument("--csmith", type=int, default=20, metavar="COUNT")
+def main() -> int:
+    parser = new_parser(__doc__, csmith_count=20)
     parser.add_argument("--programs", nargs="*", default=["stb.c", "threads.c", "exceptions.cc"])
-    parser.add_argument("--machines", nargs="+", default=MACHINES)
+    parser.add_argument("--machines", nargs="+", choices=TRIPLES, default=TRIPLES)
     parser.add_argument("--compilers", nargs="+", default=["gcc", "clang"])
     parser.add_argument("--flags", action="append", help="one set, as in --flags='-O2 -g'")
-    parser.add_argument("--jobs", type=int, default=2)
-    return parser.parse_args()
-
-
-def main() -> int:
-    arguments = parse_arguments()
-    sources = [PROGRAMS / name for name in arguments.programs]
-    includes = ["-I/usr/include/csmith", "-I/usr/include/stb"]
-    if arguments.sqlite:
+    options = parser.parse_args()
+    inputs = Inputs(options.build.resolve(), is_quick=False)
+    sources = [PROGRAMS / name for name in options.programs]
+    if not options.no_sqlite:
+        inputs.sqlite()
         sources.append(PROGRAMS / "sqlite.c")
-        includes.append(f"-I{arguments.sqlite.resolve()}")
-    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(arguments.jobs) as pool:
-        sources += [path for _, path in zip(range(arguments.csmith), csmith_programs(Path(name)))]
-        cases = [Case(source, machine, compiler, flags) for source in sources
-                 for machine in arguments.machines for compiler in arguments.compilers
-                 for flags in arguments.flags or FULL_FLAGS]
-        results = list(pool.map(lambda case: check(case, arguments.trine.resolve(), includes),
-                                cases))
-    print(f"{sum(results)} of {len(results)} agree")
-    return 0 if results and all(results) else 1
+    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(os.cpu_count()) as pool:
+        sources += itertools.islice(csmith_programs(Path(name)), options.csmith)
+        cases = itertools.product(sources, options.machines, options.compilers,
+                                  options.flags or FULL_FLAGS)
+        return conclude(list(pool.map(lambda parts: check(Case(*parts), inputs), cases)))
 
 
 if __name__ == "__main__":

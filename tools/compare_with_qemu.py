@@ -5,7 +5,6 @@ Csmith programs, spread over both compilers, four levels and both machines, must
 .s files the checksum that they print under QEMU; so must freestanding ones for RV32. SQLite must
 give its native output, from .s files and as a static executable.
 """
-import argparse
 import os
 import subprocess
 import sys
@@ -13,26 +12,15 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Optional, Union
+from typing import Optional
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "bench"))
-from inputs import QEMU, TRIPLES, Inputs, compiler_command  # noqa: E402
-from running import SQLITE_FLAGS  # noqa: E402
+from comparing import (CSMITH_HEADERS, CSMITH_SECONDS, QEMU, ROOT, TRIPLES, Inputs, Word,
+                       compiler_command, conclude, new_parser, output)
+from running import SQLITE_FLAGS
 
-CSMITH_HEADERS = "-I/usr/include/csmith"
 RV32_FLAGS = ("-march=rv32imafdc", "-mabi=ilp32d", "-ffreestanding", "-nostdlib", "-fno-pic",
               "-DCSMITH_MINIMAL", "-DNO_PRINTF", "-Dprintf(...)=0", "-I.")
 RV32_START = ROOT / "tests/os/programs/freestanding.c"
-# Some Csmith programs never end. Those that take longer than this under QEMU are passed over.
-CSMITH_SECONDS = 1
-
-Word = Union[str, Path]
-
-
-def output(*command: Word, cwd: Path, timeout: float = 600) -> bytes:
-    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE,
-                          timeout=timeout).stdout
 
 
 def matches(label: str, expected: bytes, *command: Word, cwd: Path) -> bool:
@@ -110,13 +98,10 @@ def sqlite_results(trine: list[Word], inputs: Inputs) -> list[bool]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser = new_parser(__doc__, csmith_count=1000)
     parser.add_argument("--engine", default="jit")
     parser.add_argument("--check", action="store_true", help="and --check must find nothing")
-    parser.add_argument("--csmith", type=int, default=1000, metavar="COUNT")
     parser.add_argument("--rv32", type=int, default=100, metavar="COUNT")
-    parser.add_argument("--no-sqlite", action="store_true", help="SQLite is fetched with npm")
     options = parser.parse_args()
     inputs = Inputs(options.build.resolve(), is_quick=False)
     trine: list[Word] = [inputs.trine, "--engine", options.engine]
@@ -125,8 +110,7 @@ def main() -> int:
     results += csmith_results(trine, True, options.rv32)
     if not options.no_sqlite:
         results += sqlite_results(trine, inputs)
-    print(f"{sum(results)} of {len(results)} programs agree")
-    return 0 if all(results) else 1
+    return conclude(results)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,8 @@ typedef struct {
   bool is_pic;
   bool describes_source;  // -g
   unsigned dwarf_version;
-  bool keeps_temporaries;  // -L
+  TrineStrings prefix_maps;  // OLD=NEW, for paths in line tables. The last that matches counts.
+  bool keeps_temporaries;    // -L
 } TrineProgramOptions;
 
 // `options` may be NULL.

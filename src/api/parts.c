@@ -34,10 +34,8 @@ static void sort_marks(Parts *parts) {
   parts->count = count;
 }
 
-static Str symbol_title(const Object *object, const Symbol *symbol) {
-  return symbol->type == STT_SECTION && symbol_is_in_section(symbol)
-             ? object->sections.items[symbol->section]->spec.name
-             : symbol->name;
+static MarkKind kind_of_symbol(Str name) {
+  return !is_mapping_symbol(name) ? MARK_LABEL : name.data[1] == 'x' ? MARK_CODE : MARK_DATA;
 }
 
 static bool add_section(Parts *parts, const Object *object, const Section *section) {
@@ -54,13 +52,12 @@ static bool add_section(Parts *parts, const Object *object, const Section *secti
     return false;
   for (size_t i = 0; (part.flags & SHF_ALLOC) && i < section->fixups.count; i++) {
     const Fixup *fixup = &section->fixups.items[i];
-    if (!add_mark(&VEC_LAST(parts),
-                  (Mark){.offset = (uint32_t)fixup->place.offset,
-                         .kind = MARK_RELOCATION,
-                         .name = symbol_title(object, object_symbol(object, fixup->symbol)),
-                         .symbol = fixup->symbol,
-                         .relocation = fixup->type,
-                         .addend = fixup->addend}))
+    if (!add_mark(&VEC_LAST(parts), (Mark){.offset = (uint32_t)fixup->place.offset,
+                                           .kind = MARK_RELOCATION,
+                                           .name = object_symbol_label(object, fixup->symbol),
+                                           .symbol = fixup->symbol,
+                                           .relocation = fixup->type,
+                                           .addend = fixup->addend}))
       return false;
   }
   return true;
@@ -75,15 +72,13 @@ bool parts_of_object(Parts *parts, const Object *object) {
     if (!symbol_is_in_section(symbol))
       continue;
     Mark mark = {.offset = symbol->value,
-                 .kind = MARK_LABEL,
+                 .kind = kind_of_symbol(symbol->name),
                  .name = symbol->name,
                  .symbol = id,
                  .binding = symbol->binding,
                  .type = symbol->type,
                  .is_temporary = symbol->type == STT_SECTION || symbol->is_temporary ||
                                  str_starts_with(symbol->name, STR(".L"))};
-    if (is_mapping_symbol(symbol->name))
-      mark.kind = symbol->name.data[1] == 'x' ? MARK_CODE : MARK_DATA;
     if (!add_mark(&parts->items[symbol->section], mark))
       return false;
   }
@@ -113,6 +108,18 @@ static bool add_range(Parts *parts, const Image *image, const ImageSection *rang
   return VEC_PUSH(parts, part);
 }
 
+static bool add_image_symbol(Parts *parts, const ImageSymbol *symbol) {
+  Part *part = parts->items;
+  while (part < parts->items + parts->count && symbol->address - part->address >= part->size)
+    part++;
+  return part == parts->items + parts->count ||
+         add_mark(part, (Mark){.offset = symbol->address - part->address,
+                               .kind = kind_of_symbol(symbol->name),
+                               .name = symbol->name,
+                               .binding = symbol->is_global ? STB_GLOBAL : STB_LOCAL,
+                               .type = symbol->is_function ? STT_FUNC : STT_NOTYPE});
+}
+
 bool parts_of_image(Parts *parts, const Image *image) {
   for (size_t i = 0; i < image->sections.count; i++)
     if (!add_range(parts, image, &image->sections.items[i]))
@@ -126,19 +133,12 @@ bool parts_of_image(Parts *parts, const Image *image) {
                    &(ImageSection){name, segment->address, segment->size, segment->access}))
       return false;
   }
-  for (size_t i = 0; i < image->symbols.count; i++) {
-    const ImageSymbol *symbol = &image->symbols.items[i];
-    Part *part = parts->items;
-    while (part < parts->items + parts->count && symbol->address - part->address >= part->size)
-      part++;
-    if (part < parts->items + parts->count &&
-        !add_mark(part, (Mark){.offset = symbol->address - part->address,
-                               .kind = MARK_LABEL,
-                               .name = symbol->name,
-                               .binding = symbol->is_global ? STB_GLOBAL : STB_LOCAL,
-                               .type = symbol->is_function ? STT_FUNC : STT_NOTYPE}))
+  for (size_t i = 0; i < image->symbols.count; i++)
+    if (!add_image_symbol(parts, &image->symbols.items[i]))
       return false;
-  }
+  for (size_t i = 0; i < image->mapping_symbols.count; i++)
+    if (!add_image_symbol(parts, &image->mapping_symbols.items[i]))
+      return false;
   sort_marks(parts);
   return true;
 }

@@ -103,6 +103,8 @@ static AsmOptions assembler_options(TrineProgram *program, Purpose purpose) {
       .memory_limit = options->memory_size,
       .describes_source = options->describes_source,
       .dwarf_version = options->dwarf_version,
+      .prefix_maps = options->prefix_maps.items,
+      .prefix_map_count = options->prefix_maps.count,
       .keeps_temporaries = options->keeps_temporaries,
   };
 }

@@ -26,7 +26,7 @@ static void pass_free(Pass *pass) {
   VEC_FREE(&pass->forward.asked);
   VEC_FREE(&pass->symbols.late);
   VEC_FREE(&pass->symbols.lazy_texts);
-  map_free(&pass->symbols.numbered);
+  numbered_free(&pass->numbered);
   listing_free(&pass->listing);
   simulator_free(&pass->simulator);
   macros_free(&pass->macros);
@@ -101,7 +101,7 @@ static bool pass_finish(Pass *pass) {
   Assembler *as = &pass->as;
   if (pass->inputs.flow == INPUT_STOP)
     return false;
-  symbols_check_numbered(pass);
+  numbered_finish(pass);
   symbols_name_sections(pass);
   if (as->dialect == DIALECT_LISTING && !listing_finish(pass))
     return false;
@@ -116,7 +116,7 @@ static bool pass_finish(Pass *pass) {
   if (as->diags->out_of_memory || !formulas_lay_out(pass))
     return false;
   symbols_finish(pass);
-  data_add_relocations(pass);
+  relocations_add_written(pass);
   return true;
 }
 

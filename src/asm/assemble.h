@@ -31,12 +31,14 @@ typedef struct {
   // The object will be linked and run here: it remembers each statement's span, and debugging
   // sections, line tables and unwind data are left out.
   bool is_for_running;
-  bool keeps_debug_info;    // Even then, in the GNU dialect.
-  uint64_t memory_limit;    // For the bytes of all sections together; 0 is the usual one.
-  bool describes_source;    // -g: make a line table from the source's own lines.
-  unsigned dwarf_version;   // --gdwarf-N
-  const char *working_dir;  // For that table.
-  bool keeps_temporaries;   // -L
+  bool keeps_debug_info;           // Even then, in the GNU dialect.
+  uint64_t memory_limit;           // For the bytes of all sections together; 0 is the usual one.
+  bool describes_source;           // -g: make a line table from the source's own lines.
+  unsigned dwarf_version;          // --gdwarf-N
+  const char *working_dir;         // For that table.
+  const char *const *prefix_maps;  // Each is OLD=NEW, for the paths in a line table.
+  size_t prefix_map_count;
+  bool keeps_temporaries;  // -L
 } AsmOptions;
 
 static inline bool asm_skips_debug_info(const AsmOptions *options) {

@@ -13,6 +13,13 @@ bool directive_cfi_end(Pass *pass, int variant) {
   return cfi_end(pass->as.object, pass->as.where);
 }
 
+bool directive_cfi_label(Pass *pass, int variant) {
+  (void)variant;
+  SymbolId symbol;
+  return asm_symbol(&pass->as, &symbol) && symbols_check_new(pass, symbol, pass->as.where) &&
+         cfi_add_label(pass->as.object, symbol, pass->as.where);
+}
+
 bool directive_cfi_sections(Pass *pass, int variant) {
   (void)variant;
   Lexer *lex = &pass->as.lex;

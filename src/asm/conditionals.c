@@ -23,11 +23,28 @@ static Str take_compared_text(Lexer *lex, bool is_first) {
   return lex_since(lex, start);
 }
 
+// Blanks count only where they part two words or lie in a string.
+static bool has_same_tokens(const Lexer *lex, Str first, Str second) {
+  Lexer a = *lex;
+  Lexer b = *lex;
+  a.at = first.data;
+  b.at = second.data;
+  while (a.at < first.data + first.size && b.at < second.data + second.size) {
+    Str token = lex_peek_token(&a);
+    if (token.size == 0 || !str_equal(token, lex_peek_token(&b)))
+      return false;
+    lex_take(&a, token);
+    lex_move(&b, b.at + token.size);
+  }
+  return a.at >= first.data + first.size && b.at >= second.data + second.size;
+}
+
 static bool test_same_text(Lexer *lex, bool *holds) {
   Str first = take_compared_text(lex, true);
   if (!lex_expect(lex, ','))
     return false;
-  *holds = str_equal(first, take_compared_text(lex, false));
+  Str second = take_compared_text(lex, false);
+  *holds = str_equal(first, second) || has_same_tokens(lex, first, second);
   return true;
 }
 

@@ -95,6 +95,34 @@ static __attribute__((noinline)) bool emit_any_integer(Pass *pass, unsigned size
   return true;
 }
 
+// Most of a table: numbers of up to three digits, each with a comma after it. Where the next one
+// starts doesn't depend on this one's value, so several are in flight at once.
+static inline void emit_small_numbers(Lexer *lex, Emitter *emitter, unsigned size) {
+  const char *at = lex->at;
+  uint8_t *cursor = emitter->head.cursor;
+  const uintptr_t limit = (uintptr_t)emitter->head.limit;
+  const uint32_t most = size == 1 ? UINT8_MAX : UINT16_MAX;
+  while ((uintptr_t)cursor + 8 < limit) {
+    uint32_t digits = (uint32_t)load_le(at, 4) ^ 0x30303030;
+    uint32_t others = (((digits & 0x7f7f7f7f) + 0x76767676) | digits) & 0x80808080;
+    unsigned count = (unsigned)__builtin_ctz(others | 0x80000000) / 8;
+    if (count == 0 || at[count] != ',' || (count > 1) & (*at == '0'))
+      break;
+    digits <<= 8 * (4 - count);
+    uint32_t value = (digits >> 8 & 0xff) * 100 + (digits >> 16 & 0xff) * 10 + (digits >> 24);
+    const char *next = at + count + 1;
+    if (UNLIKELY(!char_is(*next, CHAR_DIGIT)) && (*next != ' ' || !char_is(*++next, CHAR_DIGIT)))
+      break;
+    if (value > most)
+      break;
+    store_le(cursor, 8, value);
+    cursor += size;
+    at = next;
+  }
+  lex->at = at;
+  emitter->head.cursor = cursor;
+}
+
 bool directive_integers(Pass *pass, int variant) {
   Lexer *lex = &pass->as.lex;
   unsigned size = variant ? (unsigned)variant : pass->as.object->target->word_bytes;
@@ -105,7 +133,7 @@ bool directive_integers(Pass *pass, int variant) {
   if (!begin_data(pass, size))
     return false;
   Emitter *emitter = asm_emitter(&pass->as);
-  do {
+  for (;;) {
     const char *start = lex->at;
     int64_t value;
     if (LIKELY(size <= 8 && lex_plain_number(lex, &value))) {
@@ -115,8 +143,11 @@ bool directive_integers(Pass *pass, int variant) {
     } else if (!emit_any_integer(pass, size)) {
       return false;
     }
-  } while (has_more(lex));
-  return true;
+    if (!has_more(lex))
+      return true;
+    if (size <= 8)
+      emit_small_numbers(lex, emitter, size);
+  }
 }
 
 static uint64_t half_bits(double value) {
@@ -278,66 +309,6 @@ bool directive_incbin(Pass *pass, int variant) {
   if (descriptor >= 0)
     close(descriptor);
   return ok;
-}
-
-static bool take_relocation_type(Pass *pass, uint32_t *type) {
-  enum { TYPE_LIMIT = 2048 };
-  const ObjectTarget *target = pass->as.object->target;
-  Str name = lex_peek_name(&pass->as.lex);
-  Str prefix = str_from(target->relocation_prefix);
-  if (str_equal(name, STR("BFD_RELOC_NONE")))
-    name.size = 0;
-  for (*type = 0; name.size > 0 && *type < TYPE_LIMIT; ++*type) {
-    const RelocationKind *kind = target->relocation(*type);
-    if (kind && str_starts_with(name, prefix) &&
-        str_equal(str_between(name.data + prefix.size, name.data + name.size),
-                  str_from(kind->name)))
-      break;
-  }
-  return (*type < TYPE_LIMIT && lex_name(&pass->as.lex).size > 0) ||
-         lex_expected(&pass->as.lex, "the name of a relocation");
-}
-
-bool directive_reloc(Pass *pass, int variant) {
-  (void)variant;
-  Assembler *as = &pass->as;
-  Expr place;
-  Expr value = {0};
-  uint32_t type;
-  if (!asm_expression(as, &place) || !lex_expect(&as->lex, ',') ||
-      !take_relocation_type(pass, &type) || (lex_comma(&as->lex) && !asm_expression(as, &value)))
-    return false;
-  if (expr_is_number(place))
-    place.symbol = as->object->sections.items[as->object->current->parent]->symbol;
-  SymbolId label = object_new_symbol(as->object, STR(""));
-  return label && formulas_define(pass, label, place, as->where) &&
-         (VEC_PUSH(
-              &pass->relocations,
-              (WrittenRelocation){label, type, asm_without_difference(as, value), as->where}) ||
-          pass_out_of_memory(pass));
-}
-
-void data_add_relocations(Pass *pass) {
-  const Object *object = pass->as.object;
-  for (size_t i = 0; i < pass->relocations.count; i++) {
-    const WrittenRelocation *written = &pass->relocations.items[i];
-    const Symbol *label = pass_symbol(pass, written->label);
-    Section *section = symbol_is_in_section(label) ? object->sections.items[label->section] : NULL;
-    const RelocationKind *kind = object->target->relocation(written->type);
-    uint64_t size = kind ? kind->size : 0;
-    Expr value = formulas_reduce(pass, written->value);
-    Fixup fixup = {.place.offset = (int32_t)label->value,
-                   .type = (uint16_t)(written->type | FIXUP_VERBATIM),
-                   .where = written->where.start,
-                   .symbol = value.symbol,
-                   .addend = value.addend};
-    if (!section || !section->bytes || label->value > section->size ||
-        size > section->size - label->value)
-      diag_error(pass->as.diags, written->where,
-                 "this relocation lies outside any section's bytes");
-    else if (!VEC_PUSH(&section->fixups, fixup))
-      pass_out_of_memory(pass);
-  }
 }
 
 bool directive_ident(Pass *pass, int variant) {

@@ -2,18 +2,6 @@
 #pragma once
 
 #include "asm/directives.h"
-#include "asm/expression.h"
-
-// From `.reloc`.
-typedef struct {
-  SymbolId label;
-  uint32_t type;
-  Expr value;
-  SourceSpan where;
-} WrittenRelocation;
-
-// After layout, adds those to their sections.
-void data_add_relocations(Pass *pass);
 
 // The variant of each of these is the size of one datum; 0 means an address's.
 DirectiveHandler directive_integers, directive_floats, directive_space;
@@ -25,4 +13,4 @@ DirectiveHandler directive_strings;
 // The variant is a FillerKind.
 DirectiveHandler directive_leb128;
 
-DirectiveHandler directive_fill, directive_incbin, directive_reloc, directive_ident, directive_nop;
+DirectiveHandler directive_fill, directive_incbin, directive_ident, directive_nop;

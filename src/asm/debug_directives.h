@@ -10,6 +10,7 @@ bool debug_start(Pass *pass);
 typedef enum { FRAME_SIGNAL, FRAME_B_KEY, FRAME_RETURN_COLUMN } FrameTrait;
 
 DirectiveHandler directive_file, directive_loc;
-DirectiveHandler directive_cfi_start, directive_cfi_end, directive_cfi_sections;
+DirectiveHandler directive_cfi_start, directive_cfi_end, directive_cfi_label,
+    directive_cfi_sections;
 // The variants: a CfiRule, a FrameTrait, and whether it is the personality routine.
 DirectiveHandler directive_cfi_rule, directive_cfi_trait, directive_cfi_pointer;

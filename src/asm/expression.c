@@ -112,7 +112,8 @@ static bool apply(Parser *parser, Operator operation, Expr *left, Expr right, co
 }
 
 static bool parse_binary(Parser *parser, unsigned least_precedence, Expr *value);
-static bool parse_unary(Parser *parser, Expr *value);
+static bool parse_punctuated(Parser *parser, Expr *value);
+static inline bool parse_unary(Parser *parser, Expr *value);
 
 // Each unary operator is a binary one with a fixed left operand.
 static bool parse_prefixed(Parser *parser, Expr *value) {
@@ -131,7 +132,13 @@ static bool parse_prefixed(Parser *parser, Expr *value) {
   return apply(parser, *start == '+' ? OPERATOR_ADD : OPERATOR_SUBTRACT, value, operand, start);
 }
 
-static bool parse_unary(Parser *parser, Expr *value) {
+static inline bool parse_unary(Parser *parser, Expr *value) {
+  Lexer *lex = parser->lex;
+  return char_is(*lex->at, CHAR_NAME) ? parser->rules->operand(parser->user, lex, value)
+                                      : parse_punctuated(parser, value);
+}
+
+static bool parse_punctuated(Parser *parser, Expr *value) {
   Lexer *lex = parser->lex;
   char c = *lex->at;
   // A demangled name may start with a parenthesis.
@@ -153,7 +160,7 @@ static bool parse_binary(Parser *parser, unsigned least_precedence, Expr *value)
   const char *start = lex->at;
   if (!parse_unary(parser, value))
     return false;
-  for (;;) {
+  while (!char_is(*lex->at, CHAR_ENDS_OPERAND)) {
     Spelling next = spelling_at(lex->at);
     unsigned precedence = parser->rules->precedence[next.operation];
     if (precedence < least_precedence || lex_at_end(lex) || starts_next_operand(lex))
@@ -164,6 +171,7 @@ static bool parse_binary(Parser *parser, unsigned least_precedence, Expr *value)
         !apply(parser, next.operation, value, right, start))
       return false;
   }
+  return true;
 }
 
 bool expr_parse(const ExprRules *rules, void *user, Lexer *lex, Expr *value) {

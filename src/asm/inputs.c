@@ -29,34 +29,43 @@ static bool report_too_deep(Pass *pass, InputKind kind) {
                                                       : "does a macro call itself without end?");
 }
 
-bool inputs_run(Pass *pass, Input input, Lexer lex) {
+// The input isn't copied: reading a structure whole, just after its fields were written, stalls.
+static inline bool run_from(Pass *pass, Input *input, const Source *source, const char *start) {
   Inputs *inputs = &pass->inputs;
-  input.outer = inputs->current;
-  input.depth = input.outer ? input.outer->depth + 1 : 0;
-  input.conditional_count = pass->conditionals.count;
-  if (!input.end)
-    input.end = lex.source->text.data + lex.source->text.size;
-  if (input.depth > INPUT_MAX_DEPTH)
-    return report_too_deep(pass, input.kind);
-  Lexer outer = pass->as.lex;
+  Lexer *lex = &pass->as.lex;
+  input->outer = inputs->current;
+  input->depth = input->outer ? input->outer->depth + 1 : 0;
+  input->conditional_count = pass->conditionals.count;
+  if (input->depth > INPUT_MAX_DEPTH)
+    return report_too_deep(pass, input->kind);
+  const Source *outer_source = lex->source;
+  const char *outer_at = lex->at;
   SourceSpan where = pass->as.where;
   const char *statement = pass->statement;
-  pass->as.lex = lex;
-  inputs->current = &input;
-  pass_read_statements(pass, input.end);
-  conditionals_close(pass, input.conditional_count);
-  inputs->current = input.outer;
-  pass->as.lex = outer;
+  lex->source = source;
+  lex_move(lex, start);
+  inputs->current = input;
+  pass_read_statements(pass, input->end);
+  conditionals_close(pass, input->conditional_count);
+  inputs->current = input->outer;
+  lex->source = outer_source;
+  lex->at = outer_at;
   pass->as.where = where;
   pass->statement = statement;
   bool is_complete = inputs->flow == INPUT_GO_ON;
-  if (inputs->flow == INPUT_EXIT_MACRO && input_is_macro_like(&input))
+  if (inputs->flow == INPUT_EXIT_MACRO && input_is_macro_like(input))
     inputs->flow = INPUT_GO_ON;
   return is_complete;
 }
 
+bool inputs_run_repeat(Pass *pass, Str body) {
+  Input input = {INPUT_REPEAT, .end = body.data + body.size};
+  return run_from(pass, &input, pass->as.lex.source, body.data);
+}
+
 bool inputs_run_source(Pass *pass, Input input, const Source *source) {
-  return inputs_run(pass, input, lex_open(source, pass->as.lex.syntax, pass->as.diags));
+  input.end = source->text.data + source->text.size;
+  return run_from(pass, &input, source, lex_open(source, pass->as.lex.syntax, pass->as.diags).at);
 }
 
 // Grows whenever a name or a span is kept for later.
@@ -68,7 +77,7 @@ static uint64_t count_references(const Pass *pass) {
 }
 
 // Most expansions hold only instructions and data, and need no memory once they have been read.
-bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text,
+bool inputs_run_expansion(Pass *pass, Input *input, Str name, const Text *text,
                           SourcePosition body) {
   if (!inputs_charge(pass, text->count + EXPANSION_COST))
     return false;
@@ -76,11 +85,12 @@ bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text,
       text->failed ? NULL : sources_add_expansion(pass->sources, name, text_view(text));
   if (!source)
     return pass_out_of_memory(pass);
-  source->origin = input.kind == INPUT_SUBSTITUTION ? pass->as.lex.source->origin : pass->as.where;
+  source->origin = input->kind == INPUT_SUBSTITUTION ? pass->as.lex.source->origin : pass->as.where;
   source->body = body;
   const Section *section = pass->as.object->current;
   uint64_t references = count_references(pass);
-  bool is_complete = inputs_run_source(pass, input, source);
+  input->end = source->text.data + source->text.size;
+  bool is_complete = run_from(pass, input, source, source->text.data);
   if (section == pass->as.object->current && references == count_references(pass) &&
       !pass->as.options->describes_source)
     sources_drop_expansion(pass->sources);

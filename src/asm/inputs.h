@@ -28,7 +28,7 @@ typedef struct {
 typedef struct Input {
   InputKind kind;
   PrivateLabels labels;
-  const char *end;  // NULL means the source's.
+  const char *end;
   const struct Input *outer;
   unsigned depth;
   size_t conditional_count;
@@ -51,12 +51,13 @@ typedef struct {
 
 // Counts bytes towards INPUT_MAX_EXPANSION. Past it, reports an error and stops the pass.
 bool inputs_charge(Pass *pass, uint64_t size);
-// Assembles the text from the lexer's cursor, and then puts the pass's own cursor back. The caller
-// gives the input's first three fields. False when the text was left early.
-bool inputs_run(Pass *pass, Input input, Lexer lex);
+// These assemble a text, and then put the pass's own cursor back. The caller gives the input's
+// first two fields. False when the text was left early.
+bool inputs_run_repeat(Pass *pass, Str body);
 bool inputs_run_source(Pass *pass, Input input, const Source *source);
 // For text that was made from the text at `body`. It is copied, so it may then be used again.
-bool inputs_run_expansion(Pass *pass, Input input, Str name, const Text *text, SourcePosition body);
+bool inputs_run_expansion(Pass *pass, Input *input, Str name, const Text *text,
+                          SourcePosition body);
 
 // Takes a file's name and opens it. -1 after an error. `path` is the name it was found by.
 int inputs_open(Pass *pass, AsmFileUse use, char path[PATH_MAX]);

@@ -7,6 +7,7 @@
 #define N CHAR_NAME_START
 #define E CHAR_MAY_END
 #define O CHAR_ENDS_OPERAND
+#define Q CHAR_QUOTE
 #define L (E | O)
 #define ALL_NAMES N, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N
 
@@ -14,7 +15,7 @@
 const uint8_t char_classes[256] = {
     E, 0, 0, 0, 0, 0, 0, 0, 0, B, L, B, B, B, 0, 0,
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-    B, 0, 0, E, N, E, 0, 0, O, O, 0, 0, O, 0, N, E,  //  !"#$%&'()*+,-./
+    B, 0, Q, E, N, E, 0, Q, O, O, 0, 0, O, 0, N, E,  //  !"#$%&'()*+,-./
     D, D, D, D, D, D, D, D, D, D, 0, E, 0, 0, 0, 0,  // 0123456789:;<=>?
     0, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N,  // @ABCDEFGHIJKLMNO
     N, N, N, N, N, N, N, N, N, N, N, 0, 0, O, 0, N,  // PQRSTUVWXYZ[\]^_
@@ -110,8 +111,9 @@ Str lex_rest(Lexer *lex) {
   const char *start = lex->at;
   const char *end = start;
   while (!lex_at_end(lex)) {
-    Str token = lex_peek_token(lex);
-    end = token.data + token.size;
+    end = lex->at + (char_is(*lex->at, CHAR_QUOTE) ? lex_peek_token(lex).size : 1);
+    for (const char *at = end; !char_is(*at, CHAR_MAY_END | CHAR_QUOTE); at++)
+      end = char_is(*at, CHAR_BLANK) ? end : at + 1;
     lex_move(lex, end);
   }
   return str_between(start, end);
@@ -125,7 +127,7 @@ void lex_skip_line(Lexer *lex) {
 void lex_next_statement(Lexer *lex) {
   if (*lex->at == '%')
     lex->at++;
-  else if (*lex->at != ';' || (lex->syntax & LEX_SEMICOLON_COMMENTS))
+  else if (*lex->at != '\n' && (*lex->at != ';' || (lex->syntax & LEX_SEMICOLON_COMMENTS)))
     lex_skip_line(lex);
   if (!lex_at_end_of_source(lex))
     lex_move(lex, lex->at + 1);

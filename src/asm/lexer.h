@@ -31,6 +31,7 @@ typedef enum {
   CHAR_NAME_START = 4,     // Letters, `_`, `.`, `$` and every byte beyond ASCII.
   CHAR_MAY_END = 8,        // Ends a statement, in some syntax.
   CHAR_ENDS_OPERAND = 16,  // What most often follows an expression, and can't be part of it.
+  CHAR_QUOTE = 32,
   CHAR_NAME = CHAR_NAME_START | CHAR_DIGIT,
 } CharClass;
 

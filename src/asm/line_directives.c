@@ -22,6 +22,8 @@ static LineTable *line_table_of(Pass *pass) {
   LineTable *table = &object->debug->lines;
   table->version = options->dwarf_version ? (uint8_t)options->dwarf_version : 3;
   table->directory = str_from(options->working_dir ? options->working_dir : ".");
+  table->prefix_maps = options->prefix_maps;
+  table->prefix_map_count = options->prefix_map_count;
   return table;
 }
 

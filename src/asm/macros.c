@@ -19,6 +19,9 @@ const Macro *macros_find(const Pass *pass, Str name) {
 }
 
 void macros_free(Macros *macros) {
+  for (size_t i = 0; i < macros->plans.count; i++)
+    VEC_FREE(&macros->plans.items[i]->pieces);
+  VEC_FREE(&macros->plans);
   names_free(&macros->names);
   VEC_FREE(&macros->by_name);
   VEC_FREE(&macros->parameters);
@@ -144,14 +147,17 @@ static bool add_macro(Pass *pass, Macro *macro) {
     return pass_out_of_memory(pass);
   macros->by_name.count = macros->names.texts.count;
   macros->by_name.items[id] = macro;
+  macros->sizes_by_initial[lower[0] & 31] |= (uint64_t)1 << macro->name.size % 64;
   return true;
 }
 
 bool directive_macro(Pass *pass, int variant) {
   (void)variant;
   Macro *macro = ARENA_NEW(&pass->macros.arena, Macro, 1);
-  if (!macro)
+  BodyPlan *plan = ARENA_NEW(&pass->macros.arena, BodyPlan, 1);
+  if (!macro || !plan || !VEC_PUSH(&pass->macros.plans, plan))
     return pass_out_of_memory(pass);
+  macro->plan = plan;
   bool has_heading = take_heading(pass, macro);
   const Directive *closer = take_body(pass, directive_end_macro, macro);
   if (!has_heading || !closer)
@@ -184,7 +190,7 @@ bool directive_purge(Pass *pass, int variant) {
 static bool take_keyword(Pass *pass, const Macro *macro, size_t *next, size_t *index) {
   Lexer *lex = &pass->as.lex;
   const char *start = lex->at;
-  Str name = lex_name(lex);
+  Str name = char_is(*start, CHAR_NAME_START) ? lex_name(lex) : STR("");
   if (name.size > 0 && lex->at[1] != '=' && lex_accept(lex, '=')) {
     *index = find_parameter(macro->parameters, macro->parameter_count, name);
     return *index < macro->parameter_count ||
@@ -263,10 +269,10 @@ bool macros_call(Pass *pass, const Macro *macro) {
                macro->parameter_count == 1 ? "" : "s", count);
     return diag_related(pass->as.diags, macro->where, "it is defined here");
   }
-  macros_expand(pass, chosen, macros->arguments.items, count);
+  macros_expand(macros, chosen, macros->arguments.items, count);
   macros->call_count++;
   Input input = {INPUT_MACRO, .labels = simulator_make_private(pass, chosen->labels)};
-  inputs_run_expansion(pass, input, chosen->name, &macros->expansion, chosen->body_position);
+  inputs_run_expansion(pass, &input, chosen->name, &macros->expansion, chosen->body_position);
   return true;
 }
 
@@ -294,17 +300,15 @@ bool directive_repeat(Pass *pass, int variant) {
   if (!take_body(pass, directive_end_repeat, &block) || !has_count ||
       !inputs_charge(pass, (uint64_t)count * (block.body.size + 1)))
     return false;
-  Input input = {INPUT_REPEAT, .end = block.body.data + block.body.size};
-  Lexer body = open_body(pass, &block);
-  while (count > 0 && inputs_run(pass, input, body))
+  while (count > 0 && inputs_run_repeat(pass, block.body))
     count--;
   return true;
 }
 
 // False when the block was left early.
 static bool run_iteration(Pass *pass, const Macro *block, Str value) {
-  macros_expand(pass, block, &value, 1);
-  return inputs_run_expansion(pass, (Input){.kind = INPUT_ITERATION}, block->name,
+  macros_expand(&pass->macros, block, &value, 1);
+  return inputs_run_expansion(pass, &(Input){.kind = INPUT_ITERATION}, block->name,
                               &pass->macros.expansion, block->body_position);
 }
 
@@ -338,8 +342,9 @@ bool directive_iterate(Pass *pass, int variant) {
   bool has_name = parameter.name.size > 0 || lex_expected(lex, "a parameter's name");
   lex_accept(lex, ',');
   const char *values = lex->at;
+  BodyPlan plan = {0};
   Macro block = {variant ? STR(".irpc") : STR(".irp"), .parameters = &parameter,
-                 .parameter_count = 1};
+                 .parameter_count = 1, .plan = &plan};
   if (!take_body(pass, directive_end_repeat, &block) || !has_name)
     return false;
   const char *after = lex->at;
@@ -347,6 +352,7 @@ bool directive_iterate(Pass *pass, int variant) {
   bool ok =
       variant && !lex_at_end(lex) ? run_for_characters(pass, &block) : run_for_values(pass, &block);
   lex->at = after;
+  VEC_FREE(&plan.pieces);
   return ok;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asm/directives.h"
+#include "asm/expansion.h"
 #include "base/arena.h"
 #include "base/names.h"
 #include "base/text.h"
@@ -22,21 +23,25 @@ typedef enum {
   MACRO_NUMBERED,  // $0, as Apple has it.
 } MacroStyle;
 
-typedef struct Macro {
+struct Macro {
   Str name;
   SourceSpan where;
   MacroStyle style;
   const MacroParameter *parameters;
   size_t parameter_count;
   Str body;
+  BodyPlan *plan;
   SourcePosition body_position;
   const Names *labels;           // Those that are private to each call, or NULL.
   const struct Macro *namesake;  // RARS tells macros apart by their count of parameters.
-} Macro;
+};
 
-typedef struct {
+struct Macros {
   Names names;  // In lower case.
   VEC(const Macro *) by_name;
+  uint64_t
+      sizes_by_initial[32];  // Rules out most instructions with no search. A bit for each size.
+  VEC(BodyPlan *) plans;     // Of all macros, to be freed.
   Arena arena;
   VEC(MacroParameter) parameters;  // Of the macro being defined.
   VEC(Str) arguments;              // Of the call being expanded.
@@ -44,7 +49,12 @@ typedef struct {
   uint64_t call_count;
   uint64_t local_count;
   bool is_alternate;  // `.altmacro`
-} Macros;
+};
+
+// The name isn't empty.
+static inline bool macros_may_have(const Macros *macros, Str name) {
+  return macros->sizes_by_initial[name.data[0] & 31] >> name.size % 64 & 1;
+}
 
 // NULL when there is none.
 const Macro *macros_find(const Pass *pass, Str name);
@@ -54,8 +64,6 @@ void macros_free(Macros *macros);
 
 // Takes one argument, without the quotes around it, and not the comma after it.
 bool macros_take_argument(Pass *pass, Str *argument);
-// Fills `macros.expansion` with the body, given one argument for each parameter.
-void macros_expand(Pass *pass, const Macro *macro, const Str *arguments, size_t count);
 
 // The variants: whether it is `.irpc`, and whether it is `.altmacro`.
 DirectiveHandler directive_iterate, directive_alternate;

@@ -50,14 +50,23 @@ static void take_suffix(Pass *pass) {
 }
 
 static bool take_number_or_label(Pass *pass, Expr *value) {
+  enum { SURELY_FITTING_DIGITS = 18 };
   Lexer *lex = &pass->as.lex;
   const char *start = lex->at;
-  const char *end = skip_chars(start, CHAR_DIGIT);
-  if ((*end != 'b' && *end != 'f') || char_is(end[1], CHAR_NAME))
+  const char *end = start;
+  uint64_t decimal = 0;
+  for (; char_is(*end, CHAR_DIGIT); end++)
+    decimal = decimal * 10 + (uint64_t)(*end - '0');
+  if (!char_is(*end, CHAR_NAME) && end - start <= (*start == '0' ? 1 : SURELY_FITTING_DIGITS)) {
+    value->addend = (int64_t)decimal;
+    lex_move(lex, end);
+    return true;
+  }
+  if ((*end != 'b' && *end != 'f' && *end != '$') || char_is(end[1], CHAR_NAME))
     return lex_integer(lex, (uint64_t *)&value->addend, NULL);
   SymbolId symbol;
   lex_move(lex, end + 1);
-  return symbols_find_numbered(pass, str_between(start, end + 1), &symbol) &&
+  return numbered_find(pass, str_between(start, end + 1), &symbol) &&
          use_symbol(pass, symbol, start, value);
 }
 

@@ -12,6 +12,8 @@
 #include "asm/inputs.h"
 #include "asm/listing.h"
 #include "asm/macros.h"
+#include "asm/numbered.h"
+#include "asm/relocations.h"
 #include "asm/sections.h"
 #include "asm/simulators.h"
 #include "asm/symbols.h"
@@ -29,6 +31,7 @@ struct Pass {
   Conditionals conditionals;
   Macros macros;
   Symbols symbols;
+  NumberedLabels numbered;
   Formulas formulas;
   Forward forward;
   Sections sections;

@@ -144,10 +144,15 @@ static bool take_flags(Pass *pass, SectionSpec *spec, uint64_t *given) {
   Str text;
   if (!asm_string(&pass->as, &text))
     return false;
+  pass->string.items[text.size] = '\0';  // A string is read with room for this.
   for (size_t i = 0; i < text.size; i++) {
     const char *letter = memchr(letters, text.data[i], sizeof letters - 1);
     if (letter) {
       *given |= flags[letter - letters];
+    } else if (char_is(text.data[i], CHAR_DIGIT)) {
+      char *end;
+      *given |= strtoull(text.data + i, &end, 0);
+      i = (size_t)(end - text.data) - 1;
     } else if (text.data[i] == '?') {
       const SectionSpec *current = &pass->as.object->current->spec;
       spec->group = current->group;
@@ -155,7 +160,7 @@ static bool take_flags(Pass *pass, SectionSpec *spec, uint64_t *given) {
       spec->flags |= current->flags & SHF_GROUP;
     } else {
       return diag_error(pass->as.diags, pass_span_since(pass, start),
-                        "a section's flags are among \"%s?\"", letters);
+                        "a section's flags are among \"%s?\", or a number", letters);
     }
   }
   spec->flags |= *given;
@@ -210,6 +215,20 @@ static bool take_group(Pass *pass, SectionSpec *spec) {
   return true;
 }
 
+// GNU as has the linked symbol before the group, and older versions of clang have it after.
+static bool names_group_next(const Pass *pass) {
+  Lexer ahead = pass->as.lex;
+  if (!lex_accept(&ahead, ','))
+    return false;
+  lex_take(&ahead, lex_peek_token(&ahead));
+  return accept_option(&ahead, STR("comdat"));
+}
+
+static bool take_link(Pass *pass, SectionSpec *spec) {
+  Lexer *lex = &pass->as.lex;
+  return lex_expect(lex, ',') && (lex_accept(lex, '0') || asm_symbol(&pass->as, &spec->linked_to));
+}
+
 // All that follows the name and its comma.
 static bool take_attributes(Pass *pass, SectionSpec *spec) {
   Lexer *lex = &pass->as.lex;
@@ -227,10 +246,10 @@ static bool take_attributes(Pass *pass, SectionSpec *spec) {
     return false;
   if (given & SHF_MERGE)
     spec->entry_size = (uint64_t)number;
-  if ((given & SHF_LINK_ORDER) &&
-      !(lex_expect(lex, ',') && (lex_accept(lex, '0') || asm_symbol(&pass->as, &spec->linked_to))))
-    return false;
-  if ((given & SHF_GROUP) && !take_group(pass, spec))
+  bool is_group_first = (given & SHF_GROUP) && names_group_next(pass);
+  if ((is_group_first && !take_group(pass, spec)) ||
+      ((given & SHF_LINK_ORDER) && !take_link(pass, spec)) ||
+      ((given & SHF_GROUP) && !is_group_first && !take_group(pass, spec)))
     return false;
   if (!accept_option(lex, STR("unique")))
     return true;
@@ -337,6 +356,11 @@ bool directive_align(Pass *pass, int variant) {
   else
     object_align(pass->as.object, alignment, (uint64_t)most,
                  has_fill ? variant & ~ALIGN_IN_BYTES : 0, (uint64_t)fill);
+  // This is how a disassembly asks for no padding after compressed code.
+  Object *object = pass->as.object;
+  if (variant & ALIGN_IN_BYTES && alignment == 2 && object->current->id == SECTION_TEXT &&
+      object->current->content == CONTENT_NONE)
+    object->least_text_alignment = 2;
   // In RARS, `.align 0` turns the aligning of data off.
   sections->aligns_data &= alignment > 1;
   update_unusual(sections);

@@ -90,8 +90,8 @@ static bool reads_substituted(Pass *pass) {
     lex->at = pass->statement;
     return false;
   }
-  inputs_run_expansion(pass, (Input){.kind = INPUT_SUBSTITUTION}, str_from(lex->source->name), text,
-                       lex_position(lex, pass->statement));
+  inputs_run_expansion(pass, &(Input){.kind = INPUT_SUBSTITUTION}, str_from(lex->source->name),
+                       text, lex_position(lex, pass->statement));
   return true;
 }
 
@@ -213,7 +213,7 @@ void simulator_read_imports(Pass *pass) {
     for (size_t j = 0; input.labels.names && j < labels->texts.count; j++)
       pass_symbol(pass, input.labels.first + (SymbolId)j)->is_temporary = false;
     sections_switch(pass, SECTION_TEXT, 0);
-    inputs_run(pass, input, lex);
+    inputs_run_source(pass, input, lex.source);
   }
 }
 

@@ -90,7 +90,8 @@ static inline bool read_operation(Pass *pass, Str word) {
     pass->inputs.lasting_count++;
     return as->options->target->name_register(as, word);
   }
-  const Macro *macro = UNLIKELY(pass->macros.by_name.count) ? macros_find(pass, word) : NULL;
+  const Macro *macro =
+      UNLIKELY(macros_may_have(&pass->macros, word)) ? macros_find(pass, word) : NULL;
   return macro ? macros_call(pass, macro) : read_instruction(pass, word);
 }
 
@@ -116,10 +117,11 @@ static void read_nameless_statement(Pass *pass) {
   Str name = token;
   char next = *skip_chars(token.data + token.size, CHAR_BLANK);
   pass->as.where = lex_span(lex, token);
-  if (next == ':' && skip_chars(token.data, CHAR_DIGIT) == token.data + token.size) {
+  const char *after_digits = skip_chars(token.data, CHAR_DIGIT);
+  if (next == ':' && after_digits + (*after_digits == '$') == token.data + token.size) {
     lex_take(lex, token);
     lex_accept(lex, ':');
-    if (!symbols_define_numbered(pass, token))
+    if (!numbered_define(pass, token))
       end_statement(pass, false);
   } else if (*lex->at != '"' || (next != ':' && next != '=')) {
     end_statement(pass, hints_report_bad_start(pass));

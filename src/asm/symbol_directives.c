@@ -152,9 +152,21 @@ bool directive_symver(Pass *pass, int variant) {
   if (!lex_expect(lex, '@'))
     return false;
   lex_accept(lex, '@');
-  if (!char_is(*lex->at, CHAR_NAME))
-    return lex_expected(lex, "a version's name");
-  lex_take(lex, lex_peek_token(lex));
+  bool is_renamed = lex_accept(lex, '@');
+  if (char_is(*lex->at, CHAR_NAME))
+    lex_take(lex, lex_peek_token(lex));
   SymbolId versioned = object_new_symbol(pass->as.object, lex_since(lex, start));
+  VersionFate fate = is_renamed ? VERSION_REMOVE : VERSION_KEEP;
+  if (lex_accept(lex, ',')) {
+    if (lex_accept_word(lex, STR("local")))
+      fate = VERSION_LOCAL;
+    else if (lex_accept_word(lex, STR("hidden")))
+      fate = VERSION_HIDDEN;
+    else if (lex_accept_word(lex, STR("remove")))
+      fate = VERSION_REMOVE;
+    else
+      return lex_expected(lex, "local, hidden or remove");
+  }
+  base.addend = fate;
   return versioned && symbols_do_late(pass, LATE_VERSION, versioned, base);
 }

@@ -59,7 +59,7 @@ bool symbols_check_new(Pass *pass, SymbolId id, SourceSpan where) {
   return diag_related(pass->as.diags, symbol->where, "the first definition is here");
 }
 
-static bool bind(Pass *pass, SymbolId symbol, SourceSpan where) {
+bool symbols_bind(Pass *pass, SymbolId symbol, SourceSpan where) {
   pass->inputs.lasting_count++;
   object_bind(pass->as.object, symbol, where);
   return LIKELY(!pass->sections.is_unusual) || sections_note_label(pass, symbol);
@@ -79,49 +79,9 @@ bool symbols_define_label(Pass *pass, Str name) {
   SymbolId symbol = UNLIKELY(pass->as.dialect == DIALECT_LISTING) ? listing_new_label(pass, name)
                                                                   : symbols_lookup(pass, name);
   symbol = renew_if_assigned(pass, symbol);
-  return symbols_check_new(pass, symbol, where) && bind(pass, symbol, where);
-}
-
-static bool numbered_key(Pass *pass, Str digits, uint64_t *key) {
-  enum { MAX_DIGITS = 18 };
-  if (digits.size > MAX_DIGITS)
-    return lex_error(&pass->as.lex, digits, "a numbered label has at most %d digits", MAX_DIGITS);
-  *key = 0;
-  for (size_t i = 0; i < digits.size; i++)
-    *key = *key * 10 + digit_value(digits.data[i]);
-  *key *= 2;
-  return true;
-}
-
-bool symbols_define_numbered(Pass *pass, Str digits) {
-  Map *numbered = &pass->symbols.numbered;
-  uint64_t key = 0;
-  if (!numbered_key(pass, digits, &key))
-    return false;
-  SymbolId symbol = (SymbolId)map_get(numbered, key + 1);
-  map_remove(numbered, key + 1);
-  if (!symbol)
-    symbol = object_new_symbol(pass->as.object, digits);
-  if (!symbol || !map_put(numbered, key, symbol))
-    return pass_out_of_memory(pass);
-  return bind(pass, symbol, lex_span(&pass->as.lex, digits));
-}
-
-bool symbols_find_numbered(Pass *pass, Str reference, SymbolId *symbol) {
-  Str digits = {reference.data, reference.size - 1};
-  bool is_ahead = reference.data[digits.size] == 'f';
-  uint64_t key = 0;
-  if (!numbered_key(pass, digits, &key))
-    return false;
-  *symbol = (SymbolId)map_get(&pass->symbols.numbered, key + is_ahead);
-  if (*symbol)
-    return true;
-  if (!is_ahead)
-    return lex_error(&pass->as.lex, reference, "there is no label '%.*s:' above this line",
-                     STR_ARGS(digits));
-  *symbol = object_new_symbol(pass->as.object, digits);
-  return (*symbol && map_put(&pass->symbols.numbered, key + 1, *symbol)) ||
-         pass_out_of_memory(pass);
+  if (UNLIKELY(pass->numbered.scoped.count > 0) && !pass_symbol(pass, symbol)->is_temporary)
+    numbered_end_scope(pass);
+  return symbols_check_new(pass, symbol, where) && symbols_bind(pass, symbol, where);
 }
 
 // Its text is also read now, for errors and for the uses that came before.
@@ -198,10 +158,27 @@ static void copy_description(Symbol *alias, const Symbol *base) {
   alias->other |= base->other & ~ELF64_ST_VISIBILITY(0xff);
 }
 
-static void finish_version(Pass *pass, SymbolId versioned, SymbolId base) {
+// `NAME@@@VERSION` has two signs if the symbol is defined here, and otherwise one.
+static Str settle_version(Pass *pass, Str name, bool is_defined) {
+  const char *signs = memmem(name.data, name.size, "@@@", 3);
+  char *copy = signs ? arena_copy(&pass->as.object->arena, name) : NULL;
+  if (!copy) {
+    if (signs)
+      pass_out_of_memory(pass);
+    return name;
+  }
+  size_t at = (size_t)(signs - name.data);
+  size_t dropped = is_defined ? 1 : 2;
+  memmove(copy + at, copy + at + dropped, name.size - at - dropped);
+  return (Str){copy, name.size - dropped};
+}
+
+static void finish_version(Pass *pass, SymbolId versioned, SymbolId base, VersionFate fate) {
   Symbol *symbol = pass_symbol(pass, versioned);
   Symbol *original = pass_symbol(pass, base);
-  if (original->section == SECTION_UNDEFINED) {
+  bool is_defined = original->section != SECTION_UNDEFINED;
+  symbol->name = settle_version(pass, symbol->name, is_defined);
+  if (!is_defined || fate == VERSION_REMOVE) {
     original->name = symbol->name;
     return;
   }
@@ -210,6 +187,10 @@ static void finish_version(Pass *pass, SymbolId versioned, SymbolId base) {
   symbol->binding = original->binding;
   symbol->other = original->other;
   symbol->is_temporary = false;
+  if (fate == VERSION_LOCAL)
+    original->binding = STB_LOCAL;
+  else if (fate == VERSION_HIDDEN)
+    original->other = (original->other & ~ELF64_ST_VISIBILITY(0xff)) | STV_HIDDEN;
 }
 
 static void finish_action(Pass *pass, const LateAction *action) {
@@ -217,7 +198,7 @@ static void finish_action(Pass *pass, const LateAction *action) {
   if (action->kind == LATE_ALIAS)
     copy_description(pass_symbol(pass, action->symbol), base);
   else if (action->kind == LATE_VERSION)
-    finish_version(pass, action->symbol, action->value.symbol);
+    finish_version(pass, action->symbol, action->value.symbol, (VersionFate)action->value.addend);
   else if (action->kind == LATE_LAZY && base->section != SECTION_UNDEFINED)
     object_define(pass->as.object, action->symbol, action->value.symbol, 0);
   // An undefined symbol has a span once something has used it by its own name.
@@ -245,15 +226,5 @@ void symbols_name_sections(Pass *pass) {
       object_define(object, symbol, section->symbol, 0);
       pass_symbol(pass, symbol)->is_temporary = true;
     }
-  }
-}
-
-void symbols_check_numbered(Pass *pass) {
-  const Map *numbered = &pass->symbols.numbered;
-  for (size_t i = 0; i < numbered->capacity; i++) {
-    const Symbol *symbol = pass_symbol(pass, (SymbolId)numbered->slots[i].value);
-    if (numbered->slots[i].value && numbered->slots[i].key % 2)
-      diag_error(pass->as.diags, symbol->where, "there is no label '%.*s:' below this line",
-                 STR_ARGS(symbol->name));
   }
 }

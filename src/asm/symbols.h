@@ -25,6 +25,9 @@ static inline size_t symbol_meaning_index(const Symbol *symbol) {
 // What can be done to a symbol only when the whole source has been read.
 typedef enum { LATE_SIZE, LATE_ALIAS, LATE_LAZY, LATE_WEAK_REFERENCE, LATE_VERSION } LateKind;
 
+// What `.symver` does with the original name. It is the addend of a LATE_VERSION.
+typedef enum { VERSION_KEEP, VERSION_LOCAL, VERSION_HIDDEN, VERSION_REMOVE } VersionFate;
+
 typedef struct {
   LateKind kind;
   SymbolId symbol;
@@ -33,7 +36,6 @@ typedef struct {
 } LateAction;
 
 typedef struct {
-  Map numbered;  // By twice the number: the latest label. By that plus 1: the next, if it is used.
   VEC(LateAction) late;
   VEC(Lexer) lazy_texts;
   unsigned lazy_depth;
@@ -48,9 +50,8 @@ bool symbols_is_defined(const Pass *pass, SymbolId symbol);
 // Reports a symbol that is defined already.
 bool symbols_check_new(Pass *pass, SymbolId symbol, SourceSpan where);
 bool symbols_define_label(Pass *pass, Str name);
-bool symbols_define_numbered(Pass *pass, Str digits);
-// `digits` followed by `b` or `f`.
-bool symbols_find_numbered(Pass *pass, Str reference, SymbolId *symbol);
+// Puts the symbol at the current place.
+bool symbols_bind(Pass *pass, SymbolId symbol, SourceSpan where);
 // Takes the value.
 bool symbols_assign(Pass *pass, Str name, AssignKind kind);
 // An alias takes its type and size from its base.
@@ -60,8 +61,6 @@ bool symbols_do_late(Pass *pass, LateKind kind, SymbolId symbol, Expr value);
 bool symbols_reserve(Pass *pass, SymbolId symbol, int64_t size, uint64_t alignment);
 // A section's name that is used and never defined stands for the section.
 void symbols_name_sections(Pass *pass);
-// Reports each `1f` that found no label.
-void symbols_check_numbered(Pass *pass);
 // After layout.
 void symbols_finish(Pass *pass);
 

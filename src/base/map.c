@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/block.h"
+
 bool map_reserve(Map *map, size_t more) {
   size_t needed = (map->count + more) * 2;
   if (needed <= map->capacity)
@@ -10,6 +12,7 @@ bool map_reserve(Map *map, size_t more) {
   grown.slots = calloc(grown.capacity, sizeof *grown.slots);
   if (!grown.slots)
     return false;
+  block_prefer_huge_pages(grown.slots, grown.capacity * sizeof *grown.slots);
   for (size_t i = 0; i < map->capacity; i++)
     if (map->slots[i].value != 0)
       *map_probe(&grown, map->slots[i].key) = map->slots[i];

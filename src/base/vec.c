@@ -1,17 +1,19 @@
 #include "base/vec.h"
 
+#include "base/block.h"
+
 bool vec_grow(void *items, size_t *capacity, size_t count, size_t more, size_t item_size) {
   size_t most = SIZE_MAX / 4 / item_size;
   if (count > most || more > most - count)
     return false;
-  size_t wanted = max_u64(max_u64(count + more, *capacity * 2), 8);
+  size_t size = max_u64(max_u64(count + more, *capacity * 2), 8) * item_size;
   void *block = NULL;
   memcpy(&block, items, sizeof block);
-  block = realloc(block, wanted * item_size);
+  block = block_resize(block, &size);
   if (!block)
     return false;
   memcpy(items, &block, sizeof block);
-  *capacity = wanted;
+  *capacity = size / item_size;
   return true;
 }
 

@@ -17,6 +17,7 @@ static const char help[] =
     "  -I DIR                      look for includes here too\n"
     "  --defsym NAME=VALUE, -D     define a symbol\n"
     "  -g, --gdwarf-N              make a line table from the source's own lines\n"
+    "  --debug-prefix-map OLD=NEW  change how paths in the line table begin\n"
     "  -fpic, -fno-pic             how RISC-V's la loads an address\n"
     "  -L                          keep .L symbols\n"
     "  --noexecstack               mark the stack as not executable\n"
@@ -31,6 +32,7 @@ enum {
   OPTION_MARCH,
   OPTION_MABI,
   OPTION_MCPU,
+  OPTION_PREFIX_MAP,
   OPTION_PIC,
   OPTION_NO_PIC,
   OPTION_NO_EXEC_STACK,
@@ -85,7 +87,9 @@ static const struct option long_options[] = {
     {"warn", no_argument, NULL, OPTION_WITHOUT_EFFECT},
     {"compress-debug-sections", optional_argument, NULL, OPTION_WITHOUT_EFFECT},
     {"nocompress-debug-sections", no_argument, NULL, OPTION_WITHOUT_EFFECT},
-    {"debug-prefix-map", required_argument, NULL, OPTION_WITHOUT_EFFECT},
+    {"debug-prefix-map", required_argument, NULL, OPTION_PREFIX_MAP},
+    {"reduce-memory-overheads", no_argument, NULL, OPTION_WITHOUT_EFFECT},
+    {"hash-size", required_argument, NULL, OPTION_WITHOUT_EFFECT},
     {0}};
 
 // The machine that a -march value, or a name like riscv64-linux-gnu-as, shows.
@@ -146,6 +150,11 @@ static void take_option(Options *options, int code, char **argv) {
       break;
     case OPTION_MCPU:
       program->mcpu = optarg;
+      break;
+    case OPTION_PREFIX_MAP:
+      if (!strchr(optarg, '='))
+        usage_error("--debug-prefix-map takes OLD=NEW, not '%s'", optarg);
+      words_add(&options->prefix_maps, optarg);
       break;
     case OPTION_PIC:
     case OPTION_NO_PIC:

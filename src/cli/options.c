@@ -449,8 +449,8 @@ static TrineStrings strings_of(Words words) {
 
 void options_parse(Options *options, int argc, char **argv) {
   *options = (Options){.max_instructions = TRINE_NO_LIMIT};
-  Words *lists[] = {&options->files, &options->include_folders, &options->definitions,
-                    &options->open_folders, &options->arguments};
+  Words *lists[] = {&options->files,       &options->include_folders, &options->definitions,
+                    &options->prefix_maps, &options->open_folders,    &options->arguments};
   size_t list_count = sizeof lists / sizeof(Words *);
   size_t room = (size_t)argc + 1;
   const char **words = calloc(list_count * room, sizeof *words);
@@ -473,6 +473,7 @@ void options_parse(Options *options, int argc, char **argv) {
     parse_own_options(options, argc - options->debugs, argv + options->debugs);
   }
   options->program.include_folders = strings_of(options->include_folders);
+  options->program.prefix_maps = strings_of(options->prefix_maps);
   options->program.definitions = strings_of(options->definitions);
   options->program.open_folders = strings_of(options->open_folders);
   options->machine.arguments = strings_of(options->arguments);

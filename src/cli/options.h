@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   Command command;
-  Words files, include_folders, definitions, open_folders, arguments;
+  Words files, include_folders, definitions, prefix_maps, open_folders, arguments;
   TrineProgramOptions program;
   TrineMachineOptions machine;
   const char *output;

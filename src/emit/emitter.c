@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/block.h"
+
 enum { FIRST_BUFFER_SIZE = 256 };
 
 void emit_init(Emitter *emitter, const EmitTarget *target, unsigned word_bytes) {
@@ -16,6 +18,7 @@ void emit_init(Emitter *emitter, const EmitTarget *target, unsigned word_bytes) 
 
 bool emit_reserve(Emitter *emitter, size_t size, size_t branches) {
   TrineEmitter *head = &emitter->head;
+  emitter->is_alone = true;
   return vec_grow(&head->items, &head->item_capacity, 0, branches, sizeof(Item)) &&
          vec_grow(&head->labels, &head->label_capacity, 0, branches, sizeof(Place)) &&
          trine_emit_grow(head, size);
@@ -81,6 +84,15 @@ static bool take_quota(Emitter *emitter, uint64_t size) {
   return true;
 }
 
+// How many more to make room for. Bytes take the longest strides: an allocator tends to keep a
+// freed emitter's memory for the next one when a single block was most of it.
+static size_t spare_for(const Emitter *emitter, size_t count, size_t item_size) {
+  enum { BYTES_STRIDE = 31, ARRAY_STRIDE = 7, STRIDES_END = 1 << 20 };
+  if (!emitter->is_alone || count * item_size >= STRIDES_END)
+    return max_u64(count, 1);
+  return max_u64(count * (item_size == 1 ? BYTES_STRIDE : ARRAY_STRIDE), 1);
+}
+
 static bool grow_buffer(Emitter *emitter, size_t size) {
   TrineEmitter *head = &emitter->head;
   size_t offset = (size_t)emit_place(emitter).offset;
@@ -89,8 +101,10 @@ static bool grow_buffer(Emitter *emitter, size_t size) {
   size_t used = (uintptr_t)head->cursor - (uintptr_t)emitter->buffer;
   if (emitter->quota && !take_quota(emitter, used + size))
     return false;
-  size_t spare = min_u64(max_u64(used, FIRST_BUFFER_SIZE), room_left(emitter) - size);
-  uint8_t *buffer = realloc(emitter->buffer, used + size + spare);
+  size_t spare =
+      min_u64(max_u64(spare_for(emitter, used, 1), FIRST_BUFFER_SIZE), room_left(emitter) - size);
+  size_t capacity = used + size + spare;
+  uint8_t *buffer = block_resize(emitter->buffer, &capacity);
   if (!buffer)
     return emit_out_of_memory(emitter);
   emitter->buffer = buffer;
@@ -107,10 +121,12 @@ bool trine_emit_grow(TrineEmitter *head, size_t size) {
   if (size >= (uintptr_t)head->limit - (uintptr_t)head->cursor && !grow_buffer(emitter, size))
     return false;
   if (head->item_count == head->item_capacity &&
-      !vec_grow(&head->items, &head->item_capacity, head->item_count, 1, sizeof(Item)))
+      !vec_grow(&head->items, &head->item_capacity, head->item_count,
+                spare_for(emitter, head->item_count, sizeof(Item)), sizeof(Item)))
     return emit_out_of_memory(emitter);
   if (head->label_count == head->label_capacity &&
-      !vec_grow(&head->labels, &head->label_capacity, head->label_count, 1, sizeof(Place)))
+      !vec_grow(&head->labels, &head->label_capacity, head->label_count,
+                spare_for(emitter, head->label_count, sizeof(Place)), sizeof(Place)))
     return emit_out_of_memory(emitter);
   return (head->label_count | head->item_count) < INT32_MAX || emit_too_large(emitter);
 }

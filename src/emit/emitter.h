@@ -84,6 +84,7 @@ typedef struct {
   EmitQuota *quota;  // Or NULL.
   uint64_t quota_used;
   uint64_t alignment;
+  bool is_alone;     // Not one of many sections, so it can afford room that it may never touch.
   bool is_bss;       // Zeros are counted and not stored.
   bool is_floating;  // It will be appended to another, so its offsets say nothing of alignment.
   bool has_grown;    // Some branch may be larger than the room that it holds.
@@ -93,7 +94,8 @@ typedef struct {
 } Emitter;
 
 void emit_init(Emitter *emitter, const EmitTarget *target, unsigned word_bytes);
-// For a new emitter: takes room at once, since growing by small steps costs more than emitting.
+// For a new emitter that is alone: takes room at once and in long strides from then on, since
+// growing by small steps costs more than emitting.
 bool emit_reserve(Emitter *emitter, size_t size, size_t branches);
 // Empties it and forgets any failure, but keeps its memory and settings.
 void emit_reset(Emitter *emitter);

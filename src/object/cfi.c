@@ -188,6 +188,17 @@ bool cfi_add(Object *object, CfiRule rule, uint32_t reg, int64_t value, SourceSp
   return true;
 }
 
+bool cfi_add_label(Object *object, SymbolId symbol, SourceSpan where) {
+  Frame *frame = cfi_frame(object, where);
+  if (!frame)
+    return false;
+  frame->has_own_rules = true;
+  return (step_to(frame, emit_place(object_emitter(object))) &&
+          VEC_PUSH(&frame->labels, (FrameLabel){symbol, (uint32_t)frame->steps.count,
+                                                (uint32_t)frame->rules.count})) ||
+         diag_out_of_memory(object->diags);
+}
+
 void cfi_settle(const Object *object, FrameTable *table) {
   for (size_t i = 0; i < table->frames.count; i++) {
     Frame *frame = &table->frames.items[i];
@@ -319,12 +330,21 @@ static void emit_advance(Emitter *out, uint32_t units) {
   }
 }
 
+// `done` bytes of the rules have been emitted.
+static void define_label(Encoder *encoder, const FrameLabel *label, size_t done) {
+  if (encoder->is_for_exceptions)
+    object_define(encoder->object, label->symbol, encoder->object->current->symbol,
+                  emit_place(encoder->out).offset + (int64_t)(label->byte - done));
+}
+
 static void emit_rules(Encoder *encoder, const Frame *frame) {
   uint32_t factor = encoder->object->target->dwarf.code_factor;
   uint32_t address = (uint32_t)frame->start.offset;
   size_t done = frame->shared_bytes;
-  for (size_t i = 0; i <= frame->steps.count; i++) {
+  for (size_t i = 0, label = 0; i <= frame->steps.count; i++) {
     bool is_last = i == frame->steps.count;
+    for (; label < frame->labels.count && frame->labels.items[label].step_count == i; label++)
+      define_label(encoder, &frame->labels.items[label], done);
     size_t end = is_last ? frame->rules.count : frame->steps.items[i].first_byte;
     if (end > done)
       emit_bytes(encoder->out, frame->rules.items + done, end - done);
@@ -393,6 +413,7 @@ void cfi_free(FrameTable *table) {
   for (size_t i = 0; i < table->frames.count; i++) {
     VEC_FREE(&table->frames.items[i].rules);
     VEC_FREE(&table->frames.items[i].steps);
+    VEC_FREE(&table->frames.items[i].labels);
     VEC_FREE(&table->frames.items[i].remembered_offsets);
   }
   VEC_FREE(&table->frames);

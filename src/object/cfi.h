@@ -36,6 +36,12 @@ typedef struct {
   uint32_t first_byte;
 } FrameStep;
 
+// A symbol that `.cfi_label` puts before this byte of the rules.
+typedef struct {
+  SymbolId symbol;
+  uint32_t step_count, byte;
+} FrameLabel;
+
 typedef struct {
   SectionId section;
   Place start, end;
@@ -48,6 +54,7 @@ typedef struct {
   int64_t cfa_offset;
   Bytes rules;
   VEC(FrameStep) steps;
+  VEC(FrameLabel) labels;
   VEC(int64_t) remembered_offsets;
 } Frame;
 
@@ -61,6 +68,7 @@ typedef struct {
 bool cfi_start(Object *object, bool has_initial_rules, SourceSpan where);
 Frame *cfi_frame(Object *object, SourceSpan where);
 bool cfi_add(Object *object, CfiRule rule, uint32_t reg, int64_t value, SourceSpan where);
+bool cfi_add_label(Object *object, SymbolId symbol, SourceSpan where);
 bool cfi_end(Object *object, SourceSpan where);
 
 // 0 for an encoding that isn't supported.

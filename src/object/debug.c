@@ -35,6 +35,7 @@ bool debug_encode(Object *object) {
   if (!object->debug)
     return true;
   if (!cfi_encode(object, &object->debug->frames) ||
+      !line_table_map_paths(object, &object->debug->lines) ||
       !line_table_encode(object, &object->debug->lines))
     return false;
   debug_free(object->debug);

@@ -22,21 +22,22 @@ static void add_section(ElfWriter *writer, const Image *image, const ImageSectio
   elf_add_header(writer, STR(""), section->name, header);
 }
 
+static void add_symbol(ElfWriter *writer, const Image *image, const ImageSymbol *symbol) {
+  const ImageSection *section = image_section_at(image, symbol->address);
+  unsigned type = symbol->size > 0 && !symbol->is_code ? STT_OBJECT : STT_NOTYPE;
+  Elf64_Sym entry = {.st_info = (uint8_t)ELF64_ST_INFO(symbol->is_global ? STB_GLOBAL : STB_LOCAL,
+                                                       symbol->is_function ? STT_FUNC : type),
+                     .st_shndx = section ? 0 : SHN_ABS,
+                     .st_value = symbol->address,
+                     .st_size = symbol->size};
+  elf_add_symbol(writer, symbol->name,
+                 section ? (uint32_t)(section - image->sections.items) + 1 : 0, entry);
+}
+
 static void add_symbols(ElfWriter *writer, const Image *image, bool of_globals) {
-  for (size_t i = 0; i < image->symbols.count; i++) {
-    const ImageSymbol *symbol = &image->symbols.items[i];
-    if (symbol->is_global != of_globals)
-      continue;
-    const ImageSection *section = image_section_at(image, symbol->address);
-    unsigned type = symbol->size > 0 && !symbol->is_code ? STT_OBJECT : STT_NOTYPE;
-    Elf64_Sym entry = {.st_info = (uint8_t)ELF64_ST_INFO(of_globals ? STB_GLOBAL : STB_LOCAL,
-                                                         symbol->is_function ? STT_FUNC : type),
-                       .st_shndx = section ? 0 : SHN_ABS,
-                       .st_value = symbol->address,
-                       .st_size = symbol->size};
-    elf_add_symbol(writer, symbol->name,
-                   section ? (uint32_t)(section - image->sections.items) + 1 : 0, entry);
-  }
+  for (size_t i = 0; i < image->symbols.count; i++)
+    if (image->symbols.items[i].is_global == of_globals)
+      add_symbol(writer, image, &image->symbols.items[i]);
 }
 
 bool elf_write_executable(const ObjectTarget *target, const Image *image, Bytes *out) {
@@ -58,6 +59,8 @@ bool elf_write_executable(const ObjectTarget *target, const Image *image, Bytes 
     if (at)
       memcpy(at, extra->bytes.data, extra->bytes.size);
   }
+  for (size_t i = 0; i < image->mapping_symbols.count; i++)
+    add_symbol(&writer, image, &image->mapping_symbols.items[i]);
   add_symbols(&writer, image, false);
   add_symbols(&writer, image, true);
   return elf_writer_finish(&writer, header);

@@ -84,12 +84,18 @@ static bool stands_alone(const Symbol *symbol) {
 }
 
 static void add_symbols(Writer *writer) {
-  for (SymbolOrder order = 0; order < ORDER_COUNT; order++) {
-    for (SymbolId id = 1; id < writer->object->symbols.count; id++) {
-      const Symbol *symbol = object_symbol(writer->object, id);
-      if (order_of(symbol) == order && (writer->symbol_indices[id] || stands_alone(symbol)))
-        add_symbol(writer, id);
+  VEC(SymbolId) chosen[ORDER_COUNT] = {0};
+  for (SymbolId id = 1; id < writer->object->symbols.count; id++) {
+    const Symbol *symbol = object_symbol(writer->object, id);
+    if (writer->symbol_indices[id] || stands_alone(symbol)) {
+      SymbolOrder order = order_of(symbol);
+      writer->elf.failed |= !VEC_PUSH(&chosen[order], id);
     }
+  }
+  for (SymbolOrder order = 0; order < ORDER_COUNT; order++) {
+    for (size_t i = 0; i < chosen[order].count; i++)
+      add_symbol(writer, chosen[order].items[i]);
+    VEC_FREE(&chosen[order]);
   }
 }
 

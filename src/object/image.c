@@ -47,11 +47,12 @@ bool is_mapping_symbol(Str name) {
 }
 
 bool image_add_symbol(Image *image, ImageSymbol symbol) {
-  if (!symbol.is_global &&
-      (is_mapping_symbol(symbol.name) || str_starts_with(symbol.name, STR(".L"))))
+  if (!symbol.is_global && str_starts_with(symbol.name, STR(".L")))
     return true;
+  bool is_mapping = !symbol.is_global && is_mapping_symbol(symbol.name);
   symbol.name.data = arena_copy(&image->arena, symbol.name);
-  return symbol.name.data && VEC_PUSH(&image->symbols, symbol);
+  return symbol.name.data && (is_mapping ? VEC_PUSH(&image->mapping_symbols, symbol)
+                                         : VEC_PUSH(&image->symbols, symbol));
 }
 
 // Of the symbols at one address the most telling comes last, where image_symbol_at() looks.
@@ -77,6 +78,7 @@ void image_free(Image *image) {
   VEC_FREE(&image->segments);
   VEC_FREE(&image->sections);
   VEC_FREE(&image->symbols);
+  VEC_FREE(&image->mapping_symbols);
   VEC_FREE(&image->lines);
   VEC_FREE(&image->extras);
   arena_free(&image->arena);

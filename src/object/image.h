@@ -52,8 +52,9 @@ typedef struct {
 typedef struct {
   VEC(Segment) segments;
   VEC(ImageSection) sections;
-  VEC(ImageSymbol) symbols;  // By address.
-  VEC(ImageLine) lines;      // By address.
+  VEC(ImageSymbol) symbols;          // By address.
+  VEC(ImageSymbol) mapping_symbols;  // `$x` and `$d`, where code and data start.
+  VEC(ImageLine) lines;              // By address.
   VEC(ImageExtra) extras;
   uint32_t elf_flags;
   uint64_t global_pointer;  // The value of `__global_pointer$`, on a machine that has one.
@@ -75,7 +76,8 @@ const ImageSymbol *image_symbol_at(const Image *image, uint64_t address, bool is
 const ImageSection *image_section_at(const Image *image, uint64_t address);
 
 SourceSpan image_source_at(const Image *image, uint64_t address);
-// Copies the name. Mapping symbols and `.L` labels are left out. False when memory has run out.
+// Copies the name. Mapping symbols are kept apart, and `.L` labels left out. False when memory has
+// run out.
 bool image_add_symbol(Image *image, ImageSymbol symbol);
 // Puts the symbols in order, once they have all been added.
 void image_sort_symbols(Image *image);

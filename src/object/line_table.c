@@ -136,6 +136,34 @@ void line_table_settle(const Object *object, LineTable *table) {
   }
 }
 
+static bool map_path(Object *object, const LineTable *table, Str *path) {
+  for (size_t i = table->prefix_map_count; i > 0 && path->size > 0; i--) {
+    const char *map = table->prefix_maps[i - 1];
+    const char *sign = strchr(map, '=');
+    if (!sign || !str_starts_with(*path, str_between(map, sign)))
+      continue;
+    Str prefix = str_from(sign + 1);
+    Str rest = str_between(path->data + (sign - map), path->data + path->size);
+    char *mapped = arena_alloc(&object->arena, prefix.size + rest.size);
+    if (!mapped)
+      return diag_out_of_memory(object->diags);
+    memcpy(mapped, prefix.data, prefix.size);
+    memcpy(mapped + prefix.size, rest.data, rest.size);
+    *path = (Str){mapped, prefix.size + rest.size};
+    break;
+  }
+  return true;
+}
+
+bool line_table_map_paths(Object *object, LineTable *table) {
+  for (size_t i = 0; i < table->files.count; i++) {
+    LineFile *file = &table->files.items[i];
+    if (!map_path(object, table, &file->directory) || !map_path(object, table, &file->name))
+      return false;
+  }
+  return map_path(object, table, &table->directory);
+}
+
 void line_table_free(LineTable *table) {
   for (size_t i = 0; i < table->sequences.count; i++)
     VEC_FREE(&table->sequences.items[i].rows);

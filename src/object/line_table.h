@@ -48,10 +48,12 @@ typedef struct {
   VEC(LineFile) files;          // By number.
   VEC(LineSequence) sequences;  // By SectionId.
   VEC(OpenView) open_views;
-  LineRow next;     // What the latest `.loc` said.
-  bool is_waiting;  // For an instruction to give it to.
-  uint8_t version;  // Of DWARF. Giving file 0 makes it 5.
-  Str directory;    // Where relative names count from.
+  LineRow next;                    // What the latest `.loc` said.
+  bool is_waiting;                 // For an instruction to give it to.
+  uint8_t version;                 // Of DWARF. Giving file 0 makes it 5.
+  Str directory;                   // Where relative names count from.
+  const char *const *prefix_maps;  // OLD=NEW, for all of its paths. The last that matches counts.
+  size_t prefix_map_count;
   // While this is set, each instruction gets a row for its own line.
   LineLocator *locate;
   void *user;
@@ -74,4 +76,6 @@ void line_table_update_views(Object *object, LineTable *table);
 void line_table_settle(const Object *object, LineTable *table);
 // Also describes the code in `.debug_info`, if nothing else does.
 bool line_table_encode(Object *object, const LineTable *table);
+// Applies the prefix maps, once all files are known.
+bool line_table_map_paths(Object *object, LineTable *table);
 void line_table_free(LineTable *table);

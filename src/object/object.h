@@ -137,9 +137,10 @@ typedef struct {
   uint32_t elf_flags;
   DebugInfo *debug;
   EmitQuota quota;  // For all of its sections: 2 GiB, unless the builder lowers it.
-  // The builder sets these three as it likes.
-  bool keeps_lines;         // Remember every statement's span, for Image.lines.
-  bool compress;            // Instructions may take two bytes, so `.text` needs less alignment.
+  // The builder sets these four as it likes.
+  uint8_t least_text_alignment;  // On a machine that pads its code sections.
+  bool keeps_lines;              // Remember every statement's span, for Image.lines.
+  bool compress;                 // Instructions may take two bytes.
   uint8_t scratch;          // The register that far branches may overwrite, or TRINE_NO_SCRATCH.
   bool wants_instructions;  // A line table is waiting for the next instruction.
   bool is_being_laid_out, is_laid_out;

@@ -289,8 +289,7 @@ static void pad_code(Object *object, Section *section) {
     return;
   Emitter *emitter = &section->emitter;
   if (section->id == SECTION_TEXT)
-    emitter->alignment =
-        max_u64(emitter->alignment, object->compress ? emitter->target->code_alignment : 4);
+    emitter->alignment = max_u64(emitter->alignment, object->least_text_alignment);
   emit_align(emitter, emitter->alignment, 0, 0, 0);
 }
 

@@ -264,6 +264,39 @@ SOURCES = {
         put 7, 8
         .noaltmacro
     """,
+    "macros in both syntaxes": r"""
+        .macro put a, long_parameter_name
+          .ascii "a \a, a text of more than thirty-two bytes \long_parameter_name\()\@ \other"
+        .endm
+        .data; put x, an_argument_of_more_than_thirty_two_bytes
+        .altmacro; put <y>, %1+2; .noaltmacro; put z
+    """,
+    "blanks in compared texts": r"""
+        .ifc a + b, a+b; .byte 1; .endif; .ifc a b, ab; .byte 2; .endif
+        .ifc [x0 ], [ x0]; .byte 3; .endif; .ifc "a  b", "a b"; .byte 4; .endif
+        .ifc a + b, a+; .byte 5; .endif; .ifc a, a b; .byte 6; .endif
+    """,
+    "other spellings": r"""
+        .sect .one, "0x2w"; .xdef a; .xref b; a: .if 0; .elsec; .byte 1; .endc
+        .macro m; .irep x, 1, 2; .byte \x; .endr; .mexit; .byte 9; .endm; m
+        .irepc x, 34; .byte \x; .endr
+        .reloc ., BFD_RELOC_16, b; .hword 0; .reloc ., BFD_RELOC_64, b + 1; .quad 0
+    """,
+    "symbol versions": r"""
+        .global a, b, c, d, e; a: b: c: d: e: nop
+        .symver a, a@@@V1; .symver used, used@@@V1; bl used; .symver b, b@
+        .symver c, c@V1, remove; .symver d, d@V1, hidden; .symver e, e@@V2, local
+    """,
+    "offsets in a module's thread data": r"""
+        movz x0, :dtprel_g2:t; movk x0, :dtprel_g1_nc:t; movk x0, :dtprel_g0_nc:t
+        movz x0, :dtprel_g1:t; movz x0, :dtprel_g0:t
+        ldrb w0, [x0, :dtprel_lo12:t]; ldr x0, [x0, :dtprel_lo12_nc:t]
+        .type t, %tls_object
+    """,
+    "labels in unwind data": r"""
+        .cfi_startproc; .cfi_label first; .cfi_undefined x30; nop; .cfi_label second
+        .cfi_def_cfa_offset 16; .cfi_label third; .cfi_offset x19, -8; nop; .cfi_endproc
+    """,
     "comments and spacing": """\
 # 1 "file.c"
         /* over
@@ -312,6 +345,22 @@ class Language(FolderTest):
         numbers = [rng.getrandbits(bits) for bits in range(1, 65) for _ in range(8)]
         self.compare("\n".join(f".quad {n}, -{n}, {n:#x}, -0x{n:X}, 0{n:o}, {n:#b}, {n:#020x}"
                                for n in numbers))
+
+    def test_a_link_may_follow_its_group_as_in_clang(self):
+        start = '.section .text.f, "axG", @progbits, f, comdat; f: ret\n.section .o, "aoG", @note'
+        self.compare(f"{start}, f, f, comdat")
+        self.write("in.s", f"{start}, f, comdat, f\n")
+        output_of(TRINE, "as", "--arch=a64", "in.s", "-o", "ours.o", cwd=self.folder)
+        self.assertEqual(describe(self.folder / "ours.o"), describe(self.folder / "theirs.o"))
+
+    def test_long_lists(self):
+        rng = random.Random(4)
+        items = [*map(str, range(256)), "0", "00", "017", "0x1f", "-1", "1+1", "2 ", "'a'"]
+        lines = [f"{name} " + "".join(rng.choice(items + wider) + rng.choice([",", ", ", ",  "])
+                                      for _ in range(2000)) + "7"
+                 for name, wider in ((".byte", []), (".hword", ["256", "999", "1000"] * 30),
+                                     (".quad", ["65536"] * 30))]
+        self.compare("\n".join(lines))
 
     def test_files_and_definitions(self):
         self.write("lib/defs.inc", '.include "deeper.inc"\n.byte FLAG\n')

@@ -2,13 +2,13 @@
 import sys
 import unittest
 
-from support import ROOT, TRINE, run
+from support import BUILD, ROOT, run
 
 
 class WholePrograms(unittest.TestCase):
     def compare(self, *arguments):
-        done = run(sys.executable, ROOT / "tools/compare_with_gnu_as.py", "--trine", TRINE,
-                   *arguments, timeout=800)
+        done = run(sys.executable, ROOT / "tools/compare_with_gnu_as.py", "--build", BUILD,
+                   "--no-sqlite", *arguments, timeout=800)
         self.assertEqual(done.returncode, 0, (done.stdout + done.stderr).decode())
 
     def test_thread_local_data_and_csmith(self):

@@ -132,6 +132,16 @@ class DebugInfo(ElfTest):
                                      "-ex", "info line *g", self.folder / name)
                     self.assertRegex(said, rb'(?s)Line 5 of "a\.s".*Line 41 of ".*made\.S"')
 
+    def test_prefix_maps(self):
+        self.write("private/a.s", "f: nop\n")
+        self.succeed("as", "--arch=a64", "-g", f"--debug-prefix-map={self.folder}=/unused",
+                     f"--debug-prefix-map={self.folder.resolve()}=/source",
+                     self.folder.resolve() / "private/a.s", "-o", "ours.o")
+        self.assertNotIn(bytes(self.folder.resolve()), (self.folder / "ours.o").read_bytes())
+        said = self.tool("a64", "readelf", "--debug-dump=info,line", "ours.o")
+        self.assertRegex(said, rb"DW_AT_comp_dir +: /source\n")
+        self.assertRegex(said, rb"DW_AT_name +: /source/private/a.s\n")
+
     def test_built_executables_keep_their_debugging_data(self):
         self.write("a.c", "int other(void);\nint _start(void) {\n  return other();\n}\n")
         self.write("b.c", "int value = 5;\n\nint other(void) {\n  return value;\n}\n")

@@ -77,6 +77,13 @@ class Building(ElfTest):
                 self.assertEqual(self.trine("program").returncode, 57)
                 self.assertRegex(self.tool(arch, "nm", "program"), rb"400000 T _start\n")
 
+    def test_executables_tell_data_from_code(self):
+        self.write("a.s", ".global _start\n_start: ret\n.word 0xd503201f\nret\n")
+        self.succeed("build", "--arch=a64", "a.s", "-o", "program")
+        for listing in (self.tool("a64", "objdump", "-d", "program"),
+                        self.succeed("dis", "program")):
+            self.assertRegex(listing, rb"(?s)ret.*\.word\s+0xd503201f.*ret")
+
     def test_hex_and_bin_hold_the_same_bytes_as_gnu_ld_makes(self):
         for arch in TRIPLES:
             with self.subTest(arch=arch):

@@ -62,6 +62,15 @@ class SameBytes(ElfTest):
                         text = re.sub(r"\.[su]leb128.*", "", text)
                     self.assert_same_linked(arch, self.write("a.s", text.replace("GAP", str(gap))))
 
+    def test_dollar_labels(self):
+        self.write("a.s", "1$: j 2$; .La: j 1$; 2$: nop; next: j 1$; nop; 1$: j 1$\n")
+        self.assert_same_linked("rv64", "a.s")
+
+    def test_only_the_command_line_lowers_the_alignment_of_text(self):
+        for march, option in (("rv64g", "rvc"), ("rv64gc", "norvc")):
+            self.write("a.s", f".option rvc; nop; .option {option}; .data; .byte 1\n")
+            self.assert_same_linked("rv64", "a.s", f"-march={march}")
+
     def test_riscv_branches_near_their_limits(self):
         generator = random.Random(1)
         lines = []

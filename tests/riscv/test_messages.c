@@ -33,6 +33,8 @@ TEST(test_operands) {
       {"li a0, a1", "a1", "must be a number", "use mv"},
       {"li a0, table", "table", "not the symbol 'table'", "use la"},
       {"sub a0, a0, 1", "1", "operand 3", "addi"},
+      {"beq t0, 0, done", "0", "operand 2", "is written zero"},
+      {"mul t0, t1, 4", "4", "operand 3", "li t2, 4"},
       {"beq a0, -5, done", "-5", "operand 2", "li t0, -5"},
       {"add a0, a1", "add", "missing operand 3", "'add rd, rs, rs' or 'add rd, rs, imm'"},
       {"add a0, a1, a2, a3", ", a3", "takes 3 operands", ""},

@@ -251,6 +251,16 @@ static void explain_number(Text *out, const TableOperand *spec, const A64Operand
   }
 }
 
+// A temporary register that the instruction doesn't name.
+static unsigned unused_temporary(const A64Statement *statement) {
+  enum { FIRST_TEMPORARY = 9 };
+  uint64_t used = 0;
+  for (unsigned i = 0; i < statement->count; i++)
+    if (statement->operands[i].type == A64_OPERAND_GENERAL)
+      used |= (uint64_t)1 << statement->operands[i].reg;
+  return FIRST_TEMPORARY + (unsigned)__builtin_ctzll(~used >> FIRST_TEMPORARY);
+}
+
 static void hint_at_constant(Assembler *as, const A64Statement *statement, const TableOperand *spec,
                              const A64Operand *operand, Str text) {
   const A64Operand *first = &statement->operands[0];
@@ -258,8 +268,8 @@ static void hint_at_constant(Assembler *as, const A64Statement *statement, const
   unsigned size = a64_element_log2(first->shape);
   bool moves = trine_a64_pack_moved_halfword((uint64_t)operand->value, size) < TRINE_A64_MISFIT;
   if (spec->kind == A64_KIND_ADDEND || spec->kind == A64_KIND_BITMASK)
-    diag_hint(as->diags, "load it into a register first: %s %c9, %c%.*s", moves ? "mov" : "ldr",
-              letter, moves ? '#' : '=', STR_ARGS(text));
+    diag_hint(as->diags, "load it into a register first: %s %c%u, %c%.*s", moves ? "mov" : "ldr",
+              letter, unused_temporary(statement), moves ? '#' : '=', STR_ARGS(text));
   else if (spec->kind == A64_KIND_MOVED_HALFWORD)
     diag_hint(as->diags, "write ldr %.*s, =%.*s, or build it with movz and movk",
               STR_ARGS(a64_operand_text(statement, 0)), STR_ARGS(text));
@@ -372,6 +382,12 @@ static bool report_form(Assembler *as, const A64Statement *statement, unsigned i
   text_free(&legal);
   if (given && given->type == A64_OPERAND_IMMEDIATE && choices.count > 0 && index > 0)
     hint_at_number(as, given);
+  else if (given && given->type == A64_OPERAND_IMMEDIATE && statement->count > 1 &&
+           given[1].type == A64_OPERAND_ADDRESS)
+    diag_hint(as->diags, "memory is read and written only through a register; xzr and wzr hold 0");
+  else if (given && given->type == A64_OPERAND_GENERAL && index > 0 &&
+           given[-1].type == A64_OPERAND_GENERAL && given[-1].shape != given->shape)
+    diag_hint(as->diags, "wN is the low half of xN; sxtw and uxtw widen it, as in sxtw x0, w1");
   return false;
 }
 

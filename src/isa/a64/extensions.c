@@ -106,6 +106,9 @@ static bool choose(Assembler *as, uint32_t (*extensions_of)(Str), Str text, Sour
 
 bool a64_read_options(Assembler *as) {
   const AsmOptions *options = as->options;
+  if (options->mabi && strcmp(options->mabi, "lp64") != 0)
+    return diag_error(as->diags, NO_SPAN, "AArch64's only ABI here is lp64, not '%s'",
+                      options->mabi);
   if (options->mcpu)
     return choose(as, processor, str_from(options->mcpu), NO_SPAN);
   return !options->march || choose(as, architecture, str_from(options->march), NO_SPAN);
@@ -184,6 +187,11 @@ bool a64_reports_foreign(Assembler *as, Str mnemonic, const char *operands) {
     if (is_listed(mnemonic, "push pop "))
       diag_hint(as->diags,
                 "push with stp x29, x30, [sp, #-16]! and pop with ldp x29, x30, [sp], #16");
+    return true;
+  }
+  if (is_listed(mnemonic, "div ")) {
+    lex_error(&lex, mnemonic, "unknown instruction '%.*s'", STR_ARGS(mnemonic));
+    diag_hint(as->diags, "sdiv divides signed integers, udiv unsigned ones, and fdiv floats");
     return true;
   }
   lex.at = operands;

@@ -60,6 +60,7 @@ bool rv_start(Assembler *as) {
   if (!set_arch(as, str_from(march), (SourceSpan){0}))
     return false;
   state->options.compresses &= options->march != NULL;
+  as->object->least_text_alignment = state->options.compresses ? 2 : 4;
   apply_options(as);
   return true;
 }

@@ -120,6 +120,18 @@ static void hint_for_symbol(Assembler *as, const TableOperand *operand, Str text
   }
 }
 
+// N, for a register tN that the instruction doesn't name. It names three at most.
+static unsigned unused_temporary(const Assembler *as) {
+  enum { T0 = 5, COUNT_FROM_T0 = 3 };
+  Lexer lex = as->lex;
+  lex.at = lex.source->text.data + (as->where.start - lex.source->start);
+  unsigned used = 0;
+  for (Str token; (token = lex_peek_token(&lex)).size > 0; lex_take(&lex, token))
+    if (rv_register_named(token) - T0 < COUNT_FROM_T0)
+      used |= 1U << (rv_register_named(token) - T0);
+  return (unsigned)__builtin_ctz(~used);
+}
+
 static bool explain_range(const RvMatch *m, const char *mnemonic, const TableOperand *operand,
                           Str text) {
   Assembler *as = m->as;
@@ -128,8 +140,9 @@ static bool explain_range(const RvMatch *m, const char *mnemonic, const TableOpe
             rv_is_address(operand) ? "the offset in operand" : "operand", m->index + 1, mnemonic,
             m->value.addend, rv_describe_numbers(field, rv_state(as)->word_bytes).text);
   if (field == TRINE_RV_FIELD_I || field == TRINE_RV_FIELD_S)
-    diag_hint(as->diags, "load it into a register first%s: li t0, %" PRId64,
-              rv_is_address(operand) ? ", and add that to the base" : "", m->value.addend);
+    diag_hint(as->diags, "load it into a register first%s: li t%u, %" PRId64,
+              rv_is_address(operand) ? ", and add that to the base" : "", unused_temporary(as),
+              m->value.addend);
   else if (field == TRINE_RV_FIELD_U)
     diag_hint(as->diags, "this is only the upper 20 bits; li loads any number");
   return false;
@@ -255,8 +268,11 @@ static void hint_for_kind(Assembler *as, const TableMnemonic *mnemonic, const At
   const char *i = strrchr(name, 'i');
   if (is_swapped && sibling_hint(name))
     diag_hint(as->diags, "%s", sibling_hint(name));
+  else if (is_swapped && wants_register && str_equal(text, STR("0")))
+    diag_hint(as->diags, "the register that is always 0 is written zero");
   else if (is_swapped && wants_register)
-    diag_hint(as->diags, "load it into a register first: li t0, %.*s", STR_ARGS(text));
+    diag_hint(as->diags, "load it into a register first: li t%u, %.*s", unused_temporary(as),
+              STR_ARGS(text));
   else if (is_swapped && i && index == 2 && row->family == RV_FAMILY_INTEGER &&
            row->op != RV_OP_SLL_UW)
     diag_hint(as->diags, "with a register, use %.*s%s", (int)(i - name), name, i + 1);
