@@ -22,8 +22,10 @@ void listing_free(Listing *listing) {
 static bool starts_comment(const Lexer *lex, const char *at) {
   Lexer there = *lex;
   there.at = at;
-  // `{lambda()#1}` holds no comment.
-  return lex_at_end(&there) && (*at != '#' || at == lex->at || at[-1] != ')');
+  // `{lambda()#1}` and `{parm#2}` hold no comment.
+  bool numbers_a_name =
+      *at == '#' && char_is(at[1], CHAR_DIGIT) && *skip_chars(at + 1, CHAR_DIGIT) == '}';
+  return lex_at_end(&there) && !numbers_a_name;
 }
 
 Str listing_peek_label(const Lexer *lex) {

@@ -57,7 +57,7 @@ class CompilerOutput(DialectTest):
 
 
 class CxxLibrary(DialectTest):
-    INPUT = b"3 2.5 xword skip,rest of line\n99999 ff 10\n"
+    INPUT = b"3 2.5 xword skip,rest of line\nab cd\nfar too long\n99999 ff 10\n"
 
     def test_it_behaves_as_libstdcxx_does(self):
         output_of("aarch64-linux-gnu-g++", "-static", LIBRARY, "-o", "real", cwd=self.folder)
@@ -65,7 +65,7 @@ class CxxLibrary(DialectTest):
         a64, rv64 = TRIPLES["a64"], TRIPLES["rv64"]
         for compiler in ([f"{a64}-g++", "-O0"], [f"{rv64}-g++", "-O2"],
                          ["clang", f"--target={a64}", "-O2"], ["clang", f"--target={rv64}", "-O0"]):
-            text = output_of(*compiler, "-S", LIBRARY, "-o", "-").decode()
+            text = output_of(*compiler, "-std=c++17", "-S", LIBRARY, "-o", "-").decode()
             for form, source in (("mangled", text), ("listing", filtered(text)),
                                  ("unfiltered", output_of("c++filt", stdin=text.encode()))):
                 with self.subTest(compiler=compiler, form=form):

@@ -60,9 +60,9 @@ Str cxx_exception_row(Str name, Str short_name) {
   for (size_t i = 0; i < COUNT_OF(classes); i++)
     throws |= str_starts_with(short_name, str_from(classes[i]));
   // A built-in function's address can't be read, so any other use of these faults.
-  throws |= str_starts_with(name, STR("_ZTIS")) || str_starts_with(name, STR("_ZTIPK")) ||
-            (str_starts_with(name, STR("_ZTI")) && name.size == strlen("_ZTIi")) ||
-            str_starts_with(name, STR("typeinfo for "));
+  throws |= str_starts_with(name, STR("_ZTI")) || str_starts_with(name, STR("typeinfo for ")) ||
+            str_equal(name, STR("_ZTVSt9exception")) ||
+            str_equal(name, STR("vtable for std::exception"));
   return throws ? STR("std::__throw()") : STR("");
 }
 

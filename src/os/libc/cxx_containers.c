@@ -39,6 +39,33 @@ static uint64_t run_transfer(Call *call) {
   return 0;
 }
 
+// Gives a list's head the nodes that the other head had.
+static void take_over(Call *call, uint64_t head, uint64_t other, uint64_t first, uint64_t last) {
+  chain(call, head, first == other ? head : first);
+  chain(call, last == other ? head : last, head);
+}
+
+static uint64_t run_swap_lists(Call *call) {
+  uint64_t a = argument(call, 0), b = argument(call, 1);
+  uint64_t first = cxx_load(call, a + NEXT), last = cxx_load(call, a + PREVIOUS);
+  take_over(call, a, b, cxx_load(call, b + NEXT), cxx_load(call, b + PREVIOUS));
+  take_over(call, b, a, first, last);
+  return 0;
+}
+
+static uint64_t run_reverse_list(Call *call) {
+  uint64_t head = argument(call, 0), node = head;
+  for (uint64_t left = call->process->options.memory_size / 16; left > 0; left--) {
+    uint64_t next = cxx_load(call, node + NEXT);
+    cxx_store(call, node + NEXT, cxx_load(call, node + PREVIOUS));
+    cxx_store(call, node + PREVIOUS, next);
+    node = next;
+    if (node == head || call_stopped(call))
+      return 0;
+  }
+  return cxx_damaged(call, "a std::list");
+}
+
 // Red-black trees ---------------------------------------------------------------------------------
 
 // A tree's header is a red node. Its parent is the root, and its children are the first and last
@@ -276,15 +303,17 @@ static uint64_t run_hash_bytes(Call *call) {
 }
 
 #define LIST "std::__detail::_List_node_base::"
-#define LIST_NODE "__detail::_List_node_base*"
+#define LIST_NODE "__detail::_List_node_base"
 #define NODE "_Rb_tree_node_base"
 #define POLICY "std::__detail::_Prime_rehash_policy::"
 #define N "unsigned long"
 
 static const Builtin rows[] = {
-    {LIST "_M_hook(" LIST_NODE ")", run_hook, RETURNS_NOTHING, 0},
+    {LIST "_M_hook(" LIST_NODE "*)", run_hook, RETURNS_NOTHING, 0},
     {LIST "_M_unhook()", run_unhook, RETURNS_NOTHING, 0},
-    {LIST "_M_transfer(" LIST_NODE ", " LIST_NODE ")", run_transfer, RETURNS_NOTHING, 0},
+    {LIST "_M_transfer(" LIST_NODE "*, " LIST_NODE "*)", run_transfer, RETURNS_NOTHING, 0},
+    {LIST "swap(" LIST_NODE "&, " LIST_NODE "&)", run_swap_lists, RETURNS_NOTHING, 0},
+    {LIST "_M_reverse()", run_reverse_list, RETURNS_NOTHING, 0},
     {"std::_Rb_tree_increment(" NODE "*)", run_neighbour, RETURNS_WORD, RIGHT},
     {"std::_Rb_tree_decrement(" NODE "*)", run_neighbour, RETURNS_WORD, LEFT},
     {"std::_Rb_tree_insert_and_rebalance(bool, " NODE "*, " NODE "*, " NODE "&)", run_insert,

@@ -14,6 +14,7 @@ enum {
   IOS_TIE = 216,
   IOS_FILL = 224,
   IOS_HAS_FILL = 225,
+  IOS_BUFFER = 232,
   IOS_CTYPE = 240,
 };
 

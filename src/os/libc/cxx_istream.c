@@ -92,6 +92,10 @@ static uint64_t run_get(Call *call) {
   return (uint64_t)c;
 }
 
+static bool ends_text(int c, int delimiter) {
+  return c == READER_END || c == delimiter || (delimiter == AT_SPACE && is_space(c));
+}
+
 static uint64_t read_string(Call *call, int delimiter) {
   Reader reader;
   if (!start(call, &reader, delimiter == AT_SPACE))
@@ -99,21 +103,62 @@ static uint64_t read_string(Call *call, int delimiter) {
   uint64_t string = argument(call, 1), size = 0;
   cxx_string_replace(call, string, 0, UINT64_MAX, STR(""));
   int c;
-  while ((c = reader_peek(&reader)) != READER_END && c != delimiter &&
-         !(delimiter == AT_SPACE && is_space(c)) && !call_stopped(call))
+  while (!ends_text(c = reader_peek(&reader), delimiter) && !call_stopped(call))
     cxx_string_replace(call, string, size++, 0, (Str){&(char){(char)take(&reader)}, 1});
   if (c == delimiter)
     reader_skip(&reader);
   return finish(&reader, size > 0 || c == delimiter, c == READER_END);
 }
 
-static uint64_t run_word(Call *call) {
-  return read_string(call, AT_SPACE);
+// A line that doesn't fit fails, and a word is cut.
+static uint64_t read_array(Call *call, int delimiter) {
+  uint64_t array = argument(call, 1);
+  int64_t room = long_argument(call, 2), size = 0;
+  Reader reader;
+  if (room > 0 && delimiter != AT_SPACE)
+    guest_store(call, array, 1, 0);
+  if (!start(call, &reader, delimiter == AT_SPACE))
+    return LIBC_CXX_CIN;
+  int c;
+  while (!ends_text(c = reader_peek(&reader), delimiter) && size + 1 < room && !call_stopped(call))
+    guest_store(call, array + (uint64_t)size++, 2, (uint64_t)take(&reader));  // With a NUL.
+  if (c == delimiter)
+    reader_skip(&reader);
+  bool is_whole = delimiter == AT_SPACE || c == READER_END;
+  return finish(&reader, c == delimiter || (size > 0 && is_whole), c == READER_END);
 }
 
-// The variant says whether a delimiter is given.
-static uint64_t run_line(Call *call) {
-  return read_string(call, call_variant(call) ? (uint8_t)sized_argument(call, 2, 1) : '\n');
+static uint64_t run_underflow(Call *call) {
+  Stream *stream = stream_standard(call, GUEST_STDIN);
+  return stream && stream_fill(call, stream) ? *stream->next : (uint64_t)READER_END;
+}
+
+// After a word has filled an array, the headers' code asks cin's streambuf whether the input has
+// ended. That streambuf is always empty, and has no other virtual function.
+static void add_buffer(Call *call) {
+  enum { UNDERFLOW_SLOT = 9 * 8 };
+  if (cxx_load(call, CIN_IOS + IOS_BUFFER))
+    return;
+  cxx_store(call, CIN_IOS + IOS_BUFFER, LIBC_CXX_CIN_BUFFER);
+  cxx_store(call, LIBC_CXX_CIN_BUFFER, LIBC_CXX_CIN_BUFFER_TABLE);
+  cxx_store(call, LIBC_CXX_CIN_BUFFER_TABLE + UNDERFLOW_SLOT,
+            builtin_address(STR("<std::cin>"), 8));
+}
+
+// The variant is the delimiter, or the number of the argument that gives it.
+static int delimiter_of(Call *call) {
+  if (call_variant(call) == ' ')
+    return AT_SPACE;
+  return call_variant(call) == '\n' ? '\n' : (uint8_t)sized_argument(call, call_variant(call), 1);
+}
+
+static uint64_t run_string(Call *call) {
+  return read_string(call, delimiter_of(call));
+}
+
+static uint64_t run_array(Call *call) {
+  add_buffer(call);
+  return read_array(call, delimiter_of(call));
 }
 
 // The variant is the number of arguments after the stream.
@@ -155,15 +200,19 @@ static const Builtin rows[] = {
     NUMBER("double", run_float, 8),
     NUMBER("long double", run_float, 16),
     {"std::operator>>(istream&, char&)", run_character, RETURNS_WORD, true},
-    {"std::operator>>(istream&, string&)", run_word, RETURNS_WORD, 0},
-    {"std::getline(istream&, string&)", run_line, RETURNS_WORD, false},
-    {"std::getline(istream&, string&, char)", run_line, RETURNS_WORD, true},
+    {"std::operator>>(istream&, string&)", run_string, RETURNS_WORD, ' '},
+    {"std::getline(istream&, string&)", run_string, RETURNS_WORD, '\n'},
+    {"std::getline(istream&, string&, char)", run_string, RETURNS_WORD, 2},
+    {"std::__istream_extract(istream&, char*, long)", run_array, RETURNS_WORD, ' '},
+    {"std::istream::getline(char*, long)", run_array, RETURNS_WORD, '\n'},
+    {"std::istream::getline(char*, long, char)", run_array, RETURNS_WORD, 3},
     {"std::istream::get(char&)", run_character, RETURNS_WORD, false},
     {"std::istream::get()", run_get, RETURNS_INT, true},
     {"std::istream::peek()", run_get, RETURNS_INT, false},
     {"std::istream::ignore()", run_ignore, RETURNS_WORD, 0},
     {"std::istream::ignore(long)", run_ignore, RETURNS_WORD, 1},
     {"std::istream::ignore(long, int)", run_ignore, RETURNS_WORD, 2},
+    {"<std::cin>", run_underflow, RETURNS_INT, 0},
     {"std::ws(istream&)", run_skip_spaces, RETURNS_WORD, 0},
 };
 

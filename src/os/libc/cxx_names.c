@@ -74,6 +74,8 @@ static Str take_reference(Demangler *d, const Str *items, size_t count) {
   return accept(d, "_") && index < count ? items[index] : fail(d);
 }
 
+static Str take_type(Demangler *d);
+
 static Str take_unqualified(Demangler *d, Str scope) {
   static const Spelling operators[] = {
       {"ls", "operator<<"}, {"rs", "operator>>"}, {"aS", "operator="},
@@ -85,8 +87,8 @@ static Str take_unqualified(Demangler *d, Str scope) {
     return class;
   if (accept(d, "D1") || accept(d, "D2"))
     return join(d, STR("~"), "", class);
-  if (accept(d, "cvb"))
-    return STR("operator bool");
+  if (accept(d, "cv"))
+    return join(d, STR("operator"), " ", take_type(d));
   if (!isdigit((uint8_t)*d->at))
     return take_one_of(d, operators, COUNT_OF(operators));
   char *start;
@@ -96,8 +98,6 @@ static Str take_unqualified(Demangler *d, Str scope) {
   d->at = start + size;
   return (Str){start, size};
 }
-
-static Str take_type(Demangler *d);
 
 static void take_template_arguments(Demangler *d, bool is_of_function) {
   d->argument_count = is_of_function ? 0 : d->argument_count;
@@ -237,7 +237,7 @@ static Str shorten(Str rest, char room[CXX_SHORT_NAME_BYTES]) {
       angles -= first == '>';
       continue;
     }
-    // What came before the name was the result's type.
+    // What came before was the result's type, or the class that a conversion starts from.
     if (has_blank && brackets == 0 && str_equal(token, STR("std")))
       used = 0;
     if (used + token.size + 1 > CXX_SHORT_NAME_BYTES)

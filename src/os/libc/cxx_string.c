@@ -221,10 +221,26 @@ static uint64_t run_pop_back(Call *call) {
   return 0;
 }
 
-static uint64_t run_substr(Call *call) {
+// One iterator, or two. Returns an iterator at the same place.
+static uint64_t run_replace_at(Call *call) {
+  uint64_t string = argument(call, 0), at = argument(call, 1) - data_of(call, string);
+  uint64_t count = call_variant(call) == RANGE      ? argument(call, 2) - argument(call, 1)
+                   : call_variant(call) == POSITION ? 1
+                                                    : 0;
+  cxx_string_replace(call, string, at, count, text_argument(call, 2));
+  return data_of(call, string) + at;
+}
+
+// Where an object is to be returned. `first` becomes the number of the first ordinary argument.
+static uint64_t result_address(Call *call, unsigned *first) {
   IrVar hidden = call->runtime->convention.indirect_result;
-  unsigned first = hidden == NO_VAR;
-  uint64_t result = first ? argument(call, 0) : *general_register(call, hidden);
+  *first = hidden == NO_VAR;
+  return *first ? argument(call, 0) : *general_register(call, hidden);
+}
+
+static uint64_t run_substr(Call *call) {
+  unsigned first;
+  uint64_t result = result_address(call, &first);
   Str part = part_of(call, cxx_string_text(call, argument(call, first)), argument(call, first + 1),
                      argument(call, first + 2));
   make_empty(call, result);
@@ -254,6 +270,20 @@ static uint64_t run_query(Call *call) {
     default:
       return data_of(call, string) + size_of(call, string) - (call_variant(call) == LAST);
   }
+}
+
+// The variant says whether it stands at the end.
+static uint64_t run_reverse_iterator(Call *call) {
+  unsigned first;
+  uint64_t result = result_address(call, &first), string = argument(call, first);
+  cxx_store(call, result, data_of(call, string) + (call_variant(call) ? size_of(call, string) : 0));
+  return result;
+}
+
+static uint64_t run_view(Call *call) {
+  uint64_t string = argument(call, 0);
+  return_pair(call, (Bits128)data_of(call, string) << 64 | size_of(call, string));
+  return 0;
 }
 
 // The variant says whether the index is checked.
@@ -343,6 +373,7 @@ static uint64_t run_replace_cold(Call *call) {
 }
 
 #define N "unsigned long"
+#define ITERATOR "__gnu_cxx::__normal_iterator"
 #define METHOD(name, run, variant) \
   { "std::string::" name, run, RETURNS_WORD, variant }
 // `before` is the parameters that come before the text.
@@ -367,6 +398,7 @@ static const Builtin rows[] = {
     METHOD("string(char*, allocator&)", run_replace, CONSTRUCT | C_STRING),
     METHOD("string(char*, " N ", allocator&)", run_replace, CONSTRUCT | BUFFER),
     METHOD("string(" N ", char, allocator&)", run_replace, CONSTRUCT | COPIES),
+    METHOD("string(initializer_list, allocator&)", run_replace, CONSTRUCT | BUFFER),
     METHOD("string(string&)", run_replace, CONSTRUCT | STRING),
     METHOD("string(string&, " N ", " N ")", run_replace, CONSTRUCT | SUBSTRING),
     METHOD("string(string&&)", run_move, CONSTRUCT),
@@ -382,6 +414,11 @@ static const Builtin rows[] = {
     METHOD("pop_back()", run_pop_back, 0),
     METHOD("clear()", run_replace, WHOLE),
     METHOD("erase(" N ", " N ")", run_replace, RANGE),
+    METHOD("erase(" ITERATOR ")", run_replace_at, POSITION),
+    METHOD("erase(" ITERATOR ", " ITERATOR ")", run_replace_at, RANGE),
+    METHOD("insert(" ITERATOR ", char)", run_replace_at, CHARACTER),
+    METHOD("shrink_to_fit()", cxx_run_nothing, 0),
+    METHOD("reserve()", cxx_run_nothing, 0),
     METHOD("swap(string&)", run_swap, 0),
     METHOD("reserve(" N ")", run_reserve, 0),
     METHOD("resize(" N ")", run_resize, NO_TEXT),
@@ -412,6 +449,9 @@ static const Builtin rows[] = {
     METHOD("back()", run_query, LAST),
     METHOD("end()", run_query, BEYOND),
     METHOD("cend()", run_query, BEYOND),
+    METHOD("rbegin()", run_reverse_iterator, true),
+    METHOD("rend()", run_reverse_iterator, false),
+    {"std::string_view()", run_view, RETURNS_NOTHING, 0},  // The conversion to one.
     METHOD("operator[](" N ")", run_index, false),
     METHOD("at(" N ")", run_index, true),
     METHOD("get_allocator()", cxx_run_nothing, 0),

@@ -26,6 +26,11 @@ void read() {
   cin.ignore(100, ',');
   getline(cin, line);
   cout << count << ' ' << real << letter << word << line << cin.peek() << endl;
+  char first[4], second[8];
+  cin >> first;
+  cout << first << !cin.getline(second, 8) << second << !cin.getline(second, 8) << second << '\n';
+  cin.clear();
+  cin.ignore(100, '\n');
   cout << !(cin >> small) << small << cin.eof() << '\n';
   cin.clear();
   while (cin >> hex >> count)
@@ -59,6 +64,9 @@ void strings() {
        << other.find_last_not_of("d!") << (text < other) << (text == "x") << stoi("17") << '\n';
   string moved = move(other);
   reverse(moved.begin(), moved.end());
+  moved.erase(remove(moved.begin(), moved.end(), 'l'), moved.end());
+  moved.insert(moved.erase(moved.begin() + 1), '+');
+  cout << string(moved.rbegin(), moved.rend()) << string{'a', 'b'} << string_view(moved);
   cout << moved << other.empty() << '\n';
 }
 
@@ -78,6 +86,11 @@ void containers() {
   }
   sort(numbers.begin(), numbers.end(), [](int a, int b) { return a > b; });
   list<int> queue(numbers.begin(), numbers.end());
+  queue.sort();
+  queue.reverse();
+  list<int> spare;
+  spare.swap(queue);
+  queue.swap(spare);
   queue.pop_front();
   queue.splice(queue.begin(), queue, --queue.end());
   for (int number : queue)
