@@ -71,6 +71,20 @@ ENGINE_TEST(a_loop_may_be_entered_in_its_middle) {
   guest_free(&guest);
 }
 
+ENGINE_TEST(a_jump_between_two_cases_of_a_switch_is_misaligned) {
+  Guest guest;
+  guest_load(&guest, &isa_a64, setup,
+             "start: adr x1, cases; and x2, x0, #7; add x1, x1, x2, lsl #2\n"
+             "cmp x0, #1; cinc x1, x1, eq; br x1\n"
+             "cases: .rept 8; b 1f; .endr\n"
+             "1: subs x0, x0, #1; b.ne start; svc #0\n");
+  guest.machine->cpu.general[0] = HOT;
+  const Stop *stop = guest_run(&guest, "start");
+  assert_int_equal(stop->fault, FAULT_MISALIGNED);
+  assert_int_equal(stop->detail, guest_symbol(&guest, "cases") + 5);
+  guest_free(&guest);
+}
+
 static const char endless[] =
     "branch: b branch\n"
     "conditional: cbz xzr, conditional\n"
@@ -219,6 +233,7 @@ int main(void) {
       cmocka_unit_test(recursion_goes_as_deep_as_the_guests_stack),
       cmocka_unit_test(returns_go_where_the_guest_says),
       cmocka_unit_test(a_loop_may_be_entered_in_its_middle),
+      cmocka_unit_test(a_jump_between_two_cases_of_a_switch_is_misaligned),
       cmocka_unit_test(every_endless_loop_can_be_interrupted),
       cmocka_unit_test(every_endless_loop_stops_at_its_limit),
       cmocka_unit_test(breakpoints_stop_hot_code_every_time),

@@ -15,6 +15,8 @@ static const char accesses[] =
     "late: subs x2, x2, #1; csel x4, x1, xzr, eq; add x4, x4, x0; ldrb w3, [x4]; b.ne late; svc "
     "#0\n"
     "walk: ldrb w3, [x0]; add x0, x0, x1; subs x2, x2, #1; b.ne walk; svc #0\n"
+    "apart: ldrb w4, [x0, x1]; cmp x2, #1; b.gt 1f; ldrb w3, [x0]\n"
+    "1: subs x2, x2, #1; b.ne apart; svc #0\n"
     "narrow: asr x4, x1, #20; ldrb w3, [x4]; subs x2, x2, #1; b.ne narrow; svc #0\n";
 
 static const Stop *run_with(Guest *guest, const char *name, uint64_t x0, uint64_t x1) {
@@ -70,6 +72,11 @@ ENGINE_TEST(the_hosts_memory_is_out_of_reach) {
       expect_fault(run_with(&guest, names[i], address, 0), address);
       assert_int_equal(guest.machine->cpu.general[3], 0);
     }
+  }
+  // A valid sum proves nothing of its terms.
+  for (int round = 0; round < 20; round++) {
+    expect_success(&guest, "apart", GUEST_DATA, 0);
+    expect_fault(run_with(&guest, "apart", address, GUEST_DATA - address), address);
   }
   expect_success(&guest, "narrow", 0, (uint64_t)GUEST_DATA << 20);
   if (fits_signed((int64_t)address, 44))

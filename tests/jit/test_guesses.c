@@ -73,9 +73,34 @@ TEST(a_comparison_between_saving_and_restoring_the_flags_meets_a_nan) {
   }
 }
 
+// AArch64 sees underflow before rounding, and the product here rounds up to the least normal
+// number.
+TEST(one_of_several_products_underflows) {
+  for (unsigned tiny = 0; tiny < 4; tiny++) {
+    char source[256];
+    snprintf(source, sizeof source,
+             "start: fmov d0, #1.0; fmov d1, d0; fmov d2, d0; fmov d3, d0; mov x0, #%d\n"
+             "1: cmp x0, #1; fcsel d%u, d9, d10, eq; fmul d4, d0, d8; fmul d5, d1, d8\n"
+             "fmul d6, d2, d8; fmul d7, d3, d8; subs x0, x0, #1; b.ne 1b; svc #0\n",
+             ROUNDS, tiny);
+    Guest guest;
+    guest_load(&guest, &isa_a64, (Setup){.threshold = 10, .window = WINDOW_GUARDED}, source);
+    IrValue *vector = guest.machine->cpu.vector;
+    vector[8].u64[0] = 0x3feffffffffffffe;
+    vector[9].u64[0] = 0x0010000000000001;
+    vector[10].f64[0] = 1;
+    assert_int_equal(guest_run(&guest, "start")->reason, STOP_PAUSE);
+    assert_int_equal(vector[4 + tiny].u64[0], 0x0010000000000000);
+    assert_int_equal(guest.machine->cpu.float_env.flags, FLOAT_UNDERFLOW | FLOAT_INEXACT);
+    assert_true(guest_has_compiled(&guest, 1));
+    guest_free(&guest);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_divisor_changes),
+      cmocka_unit_test(one_of_several_products_underflows),
       cmocka_unit_test(a_single_loses_its_box),
       cmocka_unit_test(a_comparison_between_saving_and_restoring_the_flags_meets_a_nan),
   };
