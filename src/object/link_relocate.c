@@ -210,9 +210,19 @@ static void put(const Site *site, uint64_t value) {
                     site->kind, name_of(site), value);
 }
 
+static bool has_whole_leb(const Site *site) {
+  uint64_t offset = (uint64_t)site->fixup->place.offset;
+  for (uint64_t at = offset; at < min_u64(site->section->size, offset + LEB_MAX_SIZE); at++)
+    if (!(site->placement->bytes[at] & 0x80))
+      return true;
+  report(site, "goes into a LEB128 number that doesn't end");
+  return false;
+}
+
 static void apply_site(const Site *site) {
   const Placement *target = target_placement(site);
-  if (site->kind->source == OF_PARTNER || target->is_discarded)
+  if (site->kind->source == OF_PARTNER || target->is_discarded ||
+      (site->kind->flags & RELOCATION_LEB && !has_whole_leb(site)))
     return;
   // A branch to a weak symbol that is missing goes on to the next instruction.
   bool is_skipped = site->kind->flags & RELOCATION_BRANCH && site->definition.symbol == NO_SYMBOL &&

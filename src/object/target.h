@@ -42,6 +42,7 @@ enum {
   RELOCATION_ROUNDED = 16,  // A signed low part of `shift` bits is added to it.
   RELOCATION_PADDING = 32,  // Marks no-operations, of which the linker keeps enough to align.
   RELOCATION_PAIRED = 64,   // Another finds its value through it, so only the linker applies it.
+  RELOCATION_LEB = 128,     // The field is a LEB128 number. The linker checks that it ends.
 };
 
 static inline bool relocation_is_thread_local(const RelocationKind *kind) {

@@ -66,6 +66,25 @@ class Running(ElfTest):
         # The two may order short and long no-operations differently.
         self.assertEqual(*([line for line in lines if "nop" not in line] for lines in (ours, gnu)))
 
+    def test_relocations_of_newer_assemblers(self):
+        # The call may be relaxed, so llvm-mc leaves the distance to the linker: 8 + 300 bytes.
+        sources = {"rv64": ("riscv64", "+relax", "call end\n.fill 300\nend: ret",
+                            ".uleb128 end - _start", b"\xb4\x02", 2),
+                   "a64": ("aarch64", "", "ret", "", b"", 0)}
+        for arch, (triple, features, code, data, expected, leb_relocations) in sources.items():
+            with self.subTest(arch=arch):
+                self.write("a.s", f'.globl _start\n_start: {code}\n.section .text.b, "ax"\n'
+                                  f"{data}\n.word _start@plt - .\n")
+                output_of("llvm-mc-19", f"-triple={triple}", f"-mattr={features}", "-filetype=obj",
+                          "a.s", "-o", "a.o", cwd=self.folder)
+                relocations = output_of("llvm-readelf-19", "-r", self.folder / "a.o")
+                self.assertEqual(relocations.count(b"_ULEB128"), leb_relocations)
+                self.assertIn(b"_PLT32", relocations)
+                self.succeed("build", "a.o", "-o", "ours")
+                loaded = self.loaded_bytes(arch, "ours")
+                expected += (4 - len(loaded)).to_bytes(4, "little", signed=True)
+                self.assertEqual(loaded[-len(expected):], expected)
+
 
 class Building(ElfTest):
     def test_executables_run_under_qemu_and_trine(self):

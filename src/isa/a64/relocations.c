@@ -6,6 +6,11 @@
 #include "isa/a64/branches.h"
 #include "object/object.h"
 
+// Older versions of <elf.h> lack this.
+#ifndef R_AARCH64_PLT32
+#define R_AARCH64_PLT32 314
+#endif
+
 typedef enum {
   FIELD_DATA,
   FIELD_ADR,
@@ -48,6 +53,7 @@ static const RelocationKind kinds[] = {
     DATA(PREL64, 8, PLACE,  0, 0),
     DATA(PREL32, 4, PLACE, 32, EITHER),
     DATA(PREL16, 2, PLACE, 16, EITHER),
+    DATA(PLT32,  4, PLACE, 32, SIGNED),
     CODE(MOVW_UABS_G0,                ADDRESS,          ZERO,     MOVK,          0, 16, UNSIGNED),
     CODE(MOVW_UABS_G0_NC,             ADDRESS,          ZERO,     MOVK,          0,  0, 0),
     CODE(MOVW_UABS_G1,                ADDRESS,          ZERO,     MOVK,         16, 32, UNSIGNED),

@@ -4,6 +4,15 @@
 #include "isa/riscv/branches.h"
 #include "object/object.h"
 
+// Older versions of <elf.h> lack these.
+#ifndef R_RISCV_PLT32
+#define R_RISCV_PLT32 59
+#endif
+#ifndef R_RISCV_SET_ULEB128
+#define R_RISCV_SET_ULEB128 60
+#define R_RISCV_SUB_ULEB128 61
+#endif
+
 typedef enum {
   FIELD_SET,
   FIELD_ADD,
@@ -73,6 +82,9 @@ static const RelocationKind kinds[] = {
     KIND(SET16,        2, ADDRESS,          ZERO,           SET,        0,  0, 0),
     KIND(SET32,        4, ADDRESS,          ZERO,           SET,        0,  0, 0),
     KIND(32_PCREL,     4, ADDRESS,          PLACE,          SET,        0, 32, SIGNED),
+    KIND(PLT32,        4, ADDRESS,          PLACE,          SET,        0, 32, SIGNED),
+    KIND(SET_ULEB128,  1, ADDRESS,          ZERO,           SET,        0,  0, RELOCATION_LEB),
+    KIND(SUB_ULEB128,  1, ADDRESS,          ZERO,           SUBTRACT,   0,  0, RELOCATION_LEB),
 };
 // clang-format on
 
@@ -117,8 +129,21 @@ static uint64_t patched(uint64_t old, Field field, uint64_t value) {
   return value;
 }
 
+// The number keeps its size, so arithmetic on it wraps and a difference comes out right.
+static void patch_leb(uint8_t *at, Field field, uint64_t value) {
+  uint64_t old = 0;
+  unsigned size = 0;
+  do
+    old |= (uint64_t)(at[size] & 0x7f) << 7 * size;
+  while (at[size++] & 0x80);
+  leb_write(at, size, patched(old, field, value), false);
+}
+
 static void patch(uint8_t *at, const RelocationKind *kind, uint64_t value) {
-  store_le(at, kind->size, patched(load_le(at, kind->size), (Field)kind->field, value));
+  if (UNLIKELY(kind->flags & RELOCATION_LEB))
+    patch_leb(at, (Field)kind->field, value);
+  else
+    store_le(at, kind->size, patched(load_le(at, kind->size), (Field)kind->field, value));
 }
 
 // The psABI lets a linker overwrite t3 between a call and its target.
