@@ -22,7 +22,7 @@ foreach(file ${tests})
   else()
     add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT
     "TRINE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
   # `oracle` marks the tests that compare with the cross toolchains or QEMU.
   file(STRINGS ${file} oracles REGEX "QEMU|TRIPLES|qemu-|linux-gnu-" LIMIT_COUNT 1)

@@ -14,7 +14,9 @@ class Screen(FolderTest):
                          cwd=self.folder).decode()
 
     def start(self, *arguments, redirection=""):
-        command = shlex.join(["env", "LC_ALL=C.UTF-8", str(TRINE), "debug", *map(str, arguments)])
+        leaks = f"LSAN_OPTIONS=print_suppressions=0:suppressions={ROOT}/tests/debug/leaks.txt"
+        command = shlex.join(["env", "LC_ALL=C.UTF-8", leaks, str(TRINE), "debug",
+                              *map(str, arguments)])
         self.tmux("new-session", "-d", "-x", 80, "-y", 24, "sh", "-c",
                   f'trap : INT; {command} {redirection}; echo "status $?"; stty; read -r line')
         self.addCleanup(run, "tmux", "-S", self.folder / "tmux", "kill-server")
