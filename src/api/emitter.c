@@ -4,7 +4,7 @@
 
 enum { A64_SCRATCH = 17, RV_SCRATCH = 31 };
 // Blocks up to 1 KiB come from the quickest part of the usual allocators.
-enum { FIRST_SIZE = 768, FIRST_BRANCHES = 64 };
+enum { FIRST_SIZE = 512, FIRST_BRANCHES = 64 };
 
 TrineEmitter *trine_emitter_new(TrineArch arch) {
   const ObjectTarget *target = arch == TRINE_ARCH_A64    ? &a64_object_target

@@ -105,8 +105,10 @@ bool directive_common(Pass *pass, int variant) {
   SymbolId id;
   int64_t size;
   uint64_t alignment;
-  if (!asm_symbol(&pass->as, &id) || !lex_expect(&pass->as.lex, ',') ||
-      !pass_number_in(pass, "a size", 0, EMIT_MAX_SIZE, &size) ||
+  if (!asm_symbol(&pass->as, &id))
+    return false;
+  lex_accept(&pass->as.lex, ',');
+  if (!pass_number_in(pass, "a size", 0, EMIT_MAX_SIZE, &size) ||
       !take_common_alignment(pass, &alignment))
     return false;
   Symbol *symbol = pass_symbol(pass, id);

@@ -279,6 +279,7 @@ SOURCES = {
     "other spellings": r"""
         .sect .one, "0x2w"; .xdef a; .xref b; a: .if 0; .elsec; .byte 1; .endc
         .macro m; .irep x, 1, 2; .byte \x; .endr; .mexit; .byte 9; .endm; m
+        .lcomm buffer 100; .comm shared 8, 8
         .irepc x, 34; .byte \x; .endr
         .reloc ., BFD_RELOC_16, b; .hword 0; .reloc ., BFD_RELOC_64, b + 1; .quad 0
     """,
