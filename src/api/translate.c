@@ -5,6 +5,7 @@
 #include "api/program.h"
 #include "asm/pasted.h"
 #include "asm/preprocess.h"
+#include "base/host_floats.h"
 #include "isa/ucpu/ucpu.h"
 #include "object/elf_file.h"
 
@@ -194,7 +195,7 @@ static bool translate_input(TrineProgram *program, Purpose purpose, Input *input
   return false;
 }
 
-bool program_translate(TrineProgram *program, Purpose purpose) {
+static bool translate_all(TrineProgram *program, Purpose purpose) {
   Diags *diags = program_diags(program);
   if (diags->error_count > 0)
     return false;
@@ -222,4 +223,12 @@ bool program_translate(TrineProgram *program, Purpose purpose) {
   for (size_t i = 0; i < program->inputs.count && !diags_are_full(diags); i++)
     is_done &= translate_input(program, purpose, &program->inputs.items[i]);
   return is_done && diags->error_count == 0;
+}
+
+bool program_translate(TrineProgram *program, Purpose purpose) {
+  HostFloats host_floats;
+  host_floats_use_default(&host_floats);
+  bool is_done = translate_all(program, purpose);
+  host_floats_restore(&host_floats);
+  return is_done;
 }

@@ -45,6 +45,16 @@ static inline bool asm_skips_debug_info(const AsmOptions *options) {
   return options->is_for_running && !(options->keeps_debug_info && options->dialect == DIALECT_GNU);
 }
 
+// The most text that macros, repeats and includes may add, in bytes. What is kept of a text may be
+// some ten times its size, so a memory limit lowers this.
+static inline uint64_t asm_expansion_limit(const AsmOptions *options) {
+  enum { MIB = 1 << 20, MOST = 256 * MIB, SHARE = 8 };
+  uint64_t share = max_u64(align_down(options->memory_limit / SHARE, MIB), MIB);
+  return options->memory_limit ? min_u64(share, MOST) : MOST;
+}
+
+#define ASM_EXPANSION_HINT "that limit is an eighth of --mem-size, and at most 256 MiB"
+
 // Assembles the inputs, one after another, into one object. Includes and expansions are added to
 // `sources`, which must outlive the object. NULL when there were errors.
 Object *asm_assemble(const AsmOptions *options, Sources *sources, const Source *const *inputs,

@@ -116,14 +116,16 @@ static void add_decimal(Text *out, uint64_t value) {
   text_add(out, str_between(first, digits + sizeof digits));
 }
 
-void macros_expand(Macros *macros, const Macro *macro, const Str *arguments, size_t count) {
+void macros_expand(Pass *pass, const Macro *macro, const Str *arguments, size_t count) {
+  Macros *macros = &pass->macros;
   Text *out = &macros->expansion;
   const BodyPlan *plan = macro->plan;
   out->count = 0;
   if (plan->pieces.count == 0 || plan->is_alternate != macros->is_alternate)
     out->failed |= !cut_body(macro, macros->is_alternate);
   // Text past the limit is refused by whoever runs it, so there is no need to make more.
-  for (size_t i = 0; i < plan->pieces.count && out->count <= INPUT_MAX_EXPANSION; i++) {
+  const uint64_t limit = asm_expansion_limit(pass->as.options);
+  for (size_t i = 0; i < plan->pieces.count && out->count <= limit; i++) {
     const BodyPiece *piece = &plan->pieces.items[i];
     add_padded(out, piece->text);
     if (LIKELY(piece->insertion == INSERT_ARGUMENT && piece->index < count))

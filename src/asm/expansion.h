@@ -28,4 +28,4 @@ typedef struct Macro Macro;
 typedef struct Macros Macros;
 
 // Fills `macros->expansion` with the body. The arguments must be padded, as text in a Source is.
-void macros_expand(Macros *macros, const Macro *macro, const Str *arguments, size_t count);
+void macros_expand(Pass *pass, const Macro *macro, const Str *arguments, size_t count);

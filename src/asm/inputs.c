@@ -11,14 +11,15 @@
 enum { FILE_COST = 4096, EXPANSION_COST = 128 };
 
 bool inputs_charge(Pass *pass, uint64_t size) {
-  if (size <= INPUT_MAX_EXPANSION - pass->inputs.expanded) {
+  uint64_t limit = asm_expansion_limit(pass->as.options);
+  if (size <= limit - pass->inputs.expanded) {
     pass->inputs.expanded += size;
     return true;
   }
   pass->inputs.flow = INPUT_STOP;
-  return diag_error(pass->as.diags, pass->as.where,
-                    "macros, repeats and includes expand to more than %d MiB",
-                    INPUT_MAX_EXPANSION >> 20);
+  diag_error(pass->as.diags, pass->as.where,
+             "macros, repeats and includes expand to more than %d MiB", (int)(limit >> 20));
+  return pass->as.options->memory_limit && diag_hint(pass->as.diags, ASM_EXPANSION_HINT);
 }
 
 static bool report_too_deep(Pass *pass, InputKind kind) {

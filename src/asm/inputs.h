@@ -8,7 +8,6 @@
 enum {
   INPUT_MAX_DEPTH = 256,
   // In bytes: all that expansions, repeats and includes add to one source.
-  INPUT_MAX_EXPANSION = 256 << 20,
 };
 
 typedef enum {
@@ -49,7 +48,7 @@ typedef struct {
   uint64_t lasting_count;  // Of statements that may leave something pointing into their text.
 } Inputs;
 
-// Counts bytes towards INPUT_MAX_EXPANSION. Past it, reports an error and stops the pass.
+// Counts bytes towards asm_expansion_limit(). Past it, reports an error and stops the pass.
 bool inputs_charge(Pass *pass, uint64_t size);
 // These assemble a text, and then put the pass's own cursor back. The caller gives the input's
 // first two fields. False when the text was left early.

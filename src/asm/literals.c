@@ -4,8 +4,6 @@
 
 #include <locale.h>
 
-#include "base/host_floats.h"
-
 static unsigned take_base(const char **at) {
   const char *digits = *at;
   if (digits[0] != '0')
@@ -146,10 +144,7 @@ bool lex_float(Lexer *lex, bool is_single, double *value) {
   if (!plain)
     return diag_out_of_memory(lex->diags);
   char *end;
-  HostFloats host_floats;
-  host_floats_use_default(&host_floats);
   *value = is_single ? strtof_l(at, &end, plain) : strtod_l(at, &end, plain);
-  host_floats_restore(&host_floats);
   freelocale(plain);
   if (end == at || ends_line(*at) || char_is(*at, CHAR_BLANK) || char_is(*end, CHAR_NAME))
     return lex_expected(lex, "a floating-point number");

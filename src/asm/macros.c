@@ -269,7 +269,7 @@ bool macros_call(Pass *pass, const Macro *macro) {
                macro->parameter_count == 1 ? "" : "s", count);
     return diag_related(pass->as.diags, macro->where, "it is defined here");
   }
-  macros_expand(macros, chosen, macros->arguments.items, count);
+  macros_expand(pass, chosen, macros->arguments.items, count);
   macros->call_count++;
   Input input = {INPUT_MACRO, .labels = simulator_make_private(pass, chosen->labels)};
   inputs_run_expansion(pass, &input, chosen->name, &macros->expansion, chosen->body_position);
@@ -307,7 +307,7 @@ bool directive_repeat(Pass *pass, int variant) {
 
 // False when the block was left early.
 static bool run_iteration(Pass *pass, const Macro *block, Str value) {
-  macros_expand(&pass->macros, block, &value, 1);
+  macros_expand(pass, block, &value, 1);
   return inputs_run_expansion(pass, &(Input){.kind = INPUT_ITERATION}, block->name,
                               &pass->macros.expansion, block->body_position);
 }

@@ -25,7 +25,7 @@ static bool substitute(Pass *pass, Text *out) {
   Lexer *lex = &pass->as.lex;
   const char *copied = lex->at;
   bool has_replaced = false;
-  while (!lex_at_end(lex) && out->count <= INPUT_MAX_EXPANSION) {
+  while (!lex_at_end(lex) && out->count <= asm_expansion_limit(pass->as.options)) {
     Str token = lex_peek_token(lex);
     NameId id = names_find(&pass->simulator.equivalences, token);
     if (id != NO_NAME) {

@@ -6,7 +6,7 @@
 #include "ir/evaluate.h"
 #include "ir/evaluate_integer.h"
 
-enum { MOST_STEPS_KEPT = 4 << 20 };
+enum { MOST_STEPS_KEPT = 2 << 20 };
 
 Interpreter *interpreter_new(void) {
   Interpreter *interpreter = malloc(sizeof *interpreter);

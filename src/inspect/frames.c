@@ -63,31 +63,6 @@ FrameTracker *frames_new(const Process *process, const Functions *functions) {
   return t;
 }
 
-#define COPY_VEC(to, from)            \
-  ((from)->count == 0 ||              \
-   (VEC_RESERVE(to, (from)->count) && \
-    memcpy((to)->items, (from)->items, ((to)->count = (from)->count) * VEC_ITEM_SIZE(from))))
-
-FrameTracker *frames_copy(const FrameTracker *t) {
-  FrameTracker *copy = frames_new(t->process, t->functions);
-  if (!copy || !COPY_VEC(&copy->calls.active, &t->calls.active) ||
-      !COPY_VEC(&copy->states, &t->states) || !COPY_VEC(&copy->bytes, &t->bytes)) {
-    frames_free(copy);
-    return NULL;
-  }
-  copy->calls.untracked = t->calls.untracked;
-  copy->top = t->top;
-  copy->stack = t->stack;
-  copy->current = t->current;
-  copy->is_settled = t->is_settled;
-  return copy;
-}
-
-size_t frames_memory_used(const FrameTracker *t) {
-  return sizeof *t + t->calls.active.capacity * sizeof(Activation) +
-         t->states.capacity * sizeof(CallState) + t->bytes.capacity * sizeof(StackByte);
-}
-
 void frames_free(FrameTracker *t) {
   if (!t)
     return;

@@ -36,9 +36,6 @@ typedef struct FrameTracker FrameTracker;
 
 // The arguments must outlive it. NULL when memory has run out.
 FrameTracker *frames_new(const Process *process, const Functions *functions);
-// For going back in time. The size grows with the stack in use. NULL when memory has run out.
-FrameTracker *frames_copy(const FrameTracker *tracker);
-size_t frames_memory_used(const FrameTracker *tracker);
 void frames_free(FrameTracker *tracker);
 
 // For a new tracker, in a function that is already running. Call it for the outermost first.

@@ -93,6 +93,16 @@ class InputLimitsTest(FolderTest):
                                        "together hold more than the memory limit of 8388608")
                     self.assertEqual(self.trine("a.s").returncode, 7)
 
+    def test_the_memory_limit_holds_while_expanding(self):
+        doubling = "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(10))
+        for name, text in (("a.s", ".rept 1000000\n1:\n.endr\n"),
+                           ("a.s", ".macro m\n1:\n.endm\n.rept 100000\nm\n.endr\n"),
+                           ("a.S", "#define A0 1:\n" + doubling + "A10\n" * 200)):
+            with self.subTest(text[:20]):
+                self.write(name, EXIT + text)
+                self.check_refused(self.trine(name, "--mem-size=16M"), "an eighth of --mem-size")
+                self.assertEqual(self.trine(name).returncode, 7)
+
     def test_the_time_limit_holds_while_assembling(self):
         self.write("a.s", EXIT + ".rept 10000\n.rept 10000\na = 1\n.endr\n.endr\n")
         done = self.trine("a.s", "--timeout=0.001")

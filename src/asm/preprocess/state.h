@@ -13,7 +13,6 @@ enum {
   PP_MAX_PARAMETERS = 1000,
   // Work is counted in bytes made, with a surcharge for each token and file.
   PP_MAX_LINE_WORK = 1 << 24,
-  PP_MAX_WORK = 1 << 28,
   PP_TOKEN_WORK = 8,
   PP_FILE_WORK = 4096,
 };

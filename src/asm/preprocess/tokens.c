@@ -18,10 +18,13 @@ bool pp_out_of_memory(Preprocessor *pp) {
 bool pp_charge(Preprocessor *pp, uint64_t work) {
   pp->work += work;
   pp->line_work += work;
-  if (!pp->has_stopped && (pp->work > PP_MAX_WORK || pp->line_work > PP_MAX_LINE_WORK)) {
+  uint64_t limit = asm_expansion_limit(pp->options);
+  if (!pp->has_stopped && (pp->work > limit || pp->line_work > PP_MAX_LINE_WORK)) {
     pp->has_stopped = true;
     pp_error(pp, "preprocessing makes too much text: the limits are %d MiB a line and %d in all",
-             PP_MAX_LINE_WORK >> 20, PP_MAX_WORK >> 20);
+             PP_MAX_LINE_WORK >> 20, (int)(limit >> 20));
+    if (pp->options->memory_limit)
+      diag_hint(pp->diags, ASM_EXPANSION_HINT);
   }
   return !pp->has_stopped;
 }
