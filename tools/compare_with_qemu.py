@@ -67,6 +67,9 @@ def check_csmith(trine: list[Word], is_rv32: bool, seed: int) -> Optional[bool]:
             expected = output(qemu, "p", cwd=folder, timeout=CSMITH_SECONDS)
         except subprocess.TimeoutExpired:
             return None
+        except subprocess.CalledProcessError:
+            print(f"{qemu}, seed {seed}: passed over, as it crashes there", flush=True)
+            return None
         return matches(f"{qemu}, seed {seed}", expected, *trine, *sources, cwd=folder)
 
 
