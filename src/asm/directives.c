@@ -13,10 +13,13 @@ static bool directive_ignore(Pass *pass, int variant) {
 
 // The variant is a DiagSeverity.
 static bool directive_message(Pass *pass, int variant) {
-  Str text = variant == DIAG_ERROR ? STR("the source asks for an error here")
-                                   : STR("the source asks for a warning here");
+  Str text = STR("");
   if (!lex_at_end(&pass->as.lex) && !asm_string(&pass->as, &text))
     return false;
+  if (text.size == 0 || text.data[0] == '\0')
+    text = variant == DIAG_ERROR     ? STR("the source asks for an error here")
+           : variant == DIAG_WARNING ? STR("the source asks for a warning here")
+                                     : STR("(an empty message)");
   if (variant == DIAG_ERROR)
     return diag_error(pass->as.diags, pass->as.where, "%.*s", STR_ARGS(text));
   if (variant == DIAG_WARNING)

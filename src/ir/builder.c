@@ -3,12 +3,17 @@
 #include "ir/evaluate.h"
 #include "ir/fold.h"
 
+// The code's capacity stands for both arrays, so it may not grow alone.
 bool ir_grow(IrBuilder *ir) {
-  size_t capacity = max_u64(2 * ir->code.capacity, 256);
-  IrBits *bits = ir->failed ? NULL : realloc(ir->bits, capacity * sizeof *bits);
-  ir->bits = bits ? bits : ir->bits;
-  ir->failed = !bits || !VEC_RESERVE(&ir->code, capacity - ir->code.count);
-  return !ir->failed;
+  size_t capacity = ir->code.capacity;
+  bool has_grown = !ir->failed && VEC_RESERVE(&ir->code, max_u64(capacity, 256));
+  IrBits *bits = has_grown ? realloc(ir->bits, ir->code.capacity * sizeof *bits) : NULL;
+  if (bits)
+    ir->bits = bits;
+  else
+    ir->code.capacity = capacity;
+  ir->failed = !bits;
+  return bits != NULL;
 }
 
 static inline IrRef append(IrBuilder *ir, const IrInsn *insn) {

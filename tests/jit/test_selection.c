@@ -7,11 +7,12 @@
 #include "support/guest.h"
 #include "support/trees.h"
 
-enum { CASES = 8000, CASES_PER_MACHINE = 10, TRIALS = 16, CASE_SLOTS = 4, SLOT_BYTES = 4 };
+enum { CASES = 8000, CASES_PER_MACHINE = 10, TRIALS = 16, CASE_SLOTS = 5, SLOT_BYTES = 4 };
 
 typedef struct {
-  Tree trees[CASE_SLOTS - 1];
+  Tree trees[CASE_SLOTS - 2];
   size_t count;
+  bool is_endless;  // Its code seems to go on after the call, which makes the largest of regions.
 } Case;
 
 static unsigned lift_tree(IrBuilder *ir, const IsaCode *code) {
@@ -20,7 +21,7 @@ static unsigned lift_tree(IrBuilder *ir, const IsaCode *code) {
   IrRef refs[TREE_MOST_OPERATIONS];
   if (slot < current->count)
     tree_build(&current->trees[slot], ir, refs);
-  else if (slot == current->count)
+  else if (slot == current->count || current->is_endless)
     ir_host(ir, HOST_SYSTEM_CALL, 0);
   else
     ir_fault(ir, FAULT_ILLEGAL_INSTRUCTION, 0);
@@ -62,6 +63,7 @@ static bool trial_differs(Random *random, Machine *machine, const Case *current)
 
 static void run_case(Random *random, Machine *machine, uint64_t pc) {
   Case current = {.count = 1 + random_below(random, COUNT_OF(current.trees))};
+  current.is_endless = random_below(random, 100) == 0;
   bool flushes = machine->cpu.float_env.modes & FLOAT_FLUSH;
   for (size_t i = 0; i < current.count; i++) {
     do
