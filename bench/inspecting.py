@@ -18,8 +18,8 @@ def quietly(*command: object) -> Command:
 
 def bounded(*command: object) -> Command:
     """Only the start of the run: whole workloads take the interpreter too long."""
-    return ["sh", "-c", '"$@" --max-instructions 500M 2>/dev/null; [ $? = 124 ]', "sh",
-            *map(str, command)]
+    script = '"$@" --max-instructions 500M 2>/dev/null || [ $? = 124 ]'
+    return ["sh", "-c", script, "sh", *map(str, command)]
 
 
 def check(inputs: Inputs) -> Iterator[Table]:
