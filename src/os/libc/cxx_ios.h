@@ -40,6 +40,22 @@ enum { IOS_BAD = 1, IOS_EOF = 2, IOS_FAIL = 4 };
 // A row's variant for a number is its size, and this.
 enum { NUMBER_BYTES_MASK = 31, NUMBER_IS_SIGNED = 32 };
 
+// The arithmetic types that streams both read and write.
+// clang-format off
+#define NUMBER_ROWS(ROW, integer, real) \
+  ROW("short", integer, 2 | NUMBER_IS_SIGNED), \
+  ROW("int", integer, 4 | NUMBER_IS_SIGNED), \
+  ROW("long", integer, 8 | NUMBER_IS_SIGNED), \
+  ROW("long long", integer, 8 | NUMBER_IS_SIGNED), \
+  ROW("unsigned short", integer, 2), \
+  ROW("unsigned int", integer, 4), \
+  ROW("unsigned long", integer, 8), \
+  ROW("unsigned long long", integer, 8), \
+  ROW("float", real, 4), \
+  ROW("double", real, 8), \
+  ROW("long double", real, 16)
+// clang-format on
+
 static inline unsigned ios_flags(Call *call, uint64_t ios) {
   return (unsigned)guest_load(call, ios + IOS_FLAGS, 4);
 }

@@ -188,17 +188,7 @@ static uint64_t run_skip_spaces(Call *call) {
   }
 
 static const Builtin rows[] = {
-    NUMBER("short", run_integer, 2 | NUMBER_IS_SIGNED),
-    NUMBER("int", run_integer, 4 | NUMBER_IS_SIGNED),
-    NUMBER("long", run_integer, 8 | NUMBER_IS_SIGNED),
-    NUMBER("long long", run_integer, 8 | NUMBER_IS_SIGNED),
-    NUMBER("unsigned short", run_integer, 2),
-    NUMBER("unsigned int", run_integer, 4),
-    NUMBER("unsigned long", run_integer, 8),
-    NUMBER("unsigned long long", run_integer, 8),
-    NUMBER("float", run_float, 4),
-    NUMBER("double", run_float, 8),
-    NUMBER("long double", run_float, 16),
+    NUMBER_ROWS(NUMBER, run_integer, run_float),
     {"std::operator>>(istream&, char&)", run_character, RETURNS_WORD, true},
     {"std::operator>>(istream&, string&)", run_string, RETURNS_WORD, ' '},
     {"std::getline(istream&, string&)", run_string, RETURNS_WORD, '\n'},

@@ -175,17 +175,7 @@ static uint64_t run_set(Call *call) {
 
 static const Builtin rows[] = {
     NUMBER("bool", run_bool, 0),
-    NUMBER("short", run_integer, 2 | NUMBER_IS_SIGNED),
-    NUMBER("int", run_integer, 4 | NUMBER_IS_SIGNED),
-    NUMBER("long", run_integer, 8 | NUMBER_IS_SIGNED),
-    NUMBER("long long", run_integer, 8 | NUMBER_IS_SIGNED),
-    NUMBER("unsigned short", run_integer, 2),
-    NUMBER("unsigned int", run_integer, 4),
-    NUMBER("unsigned long", run_integer, 8),
-    NUMBER("unsigned long long", run_integer, 8),
-    NUMBER("float", run_float, 4),
-    NUMBER("double", run_float, 8),
-    NUMBER("long double", run_float, 16),
+    NUMBER_ROWS(NUMBER, run_integer, run_float),
     NUMBER("void*", run_pointer, 0),
     INSERTER("char", run_character, true),
     INSERTER("signed char", run_character, true),
